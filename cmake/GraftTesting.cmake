@@ -1,0 +1,23 @@
+# How tests are declared. A test reports a skip by printing "GRAFT_SKIP" or by exiting with 77.
+
+# graft_add_program(NAME SOURCE...) builds a program against the library, under build/tests.
+function(graft_add_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE graft graft_flags m)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endfunction()
+
+# graft_add_test(NAME [RANKS N] [LABELS LABEL...] COMMAND ARGUMENT...) runs a command, under mpiexec if RANKS is above 1.
+function(graft_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" RANKS "LABELS;COMMAND")
+  if(test_RANKS GREATER 1)
+    list(PREPEND test_COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${test_RANKS})
+  endif()
+  add_test(NAME ${name} COMMAND ${test_COMMAND})
+  # Open MPI may run as root and on fewer cores than ranks, and starts quickest without probing for a network.
+  set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+    OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_ess_singleton_isolated=1 OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=passive)
+  set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" ENVIRONMENT "${environment}" TIMEOUT 300
+    SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION GRAFT_SKIP)
+endfunction()

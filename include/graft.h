@@ -1,0 +1,7 @@
+/* Graft: GPU vectors and matrices for the PETSc that you already have. Functions are documented at their definitions. */
+#pragma once
+
+#include <graftsys.h>
+#include <graftvec.h>
+#include <graftmat.h>
+#include <graftio.h>

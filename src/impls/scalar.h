@@ -1,0 +1,57 @@
+/* PETSc's number types without PETSc's headers, and the arithmetic that C and device code spell differently. */
+#pragma once
+
+#include <petscconf.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if !defined(PETSC_USE_REAL_DOUBLE)
+  #error "Graft needs a PETSc in double precision"
+#endif
+
+#if defined(__CUDACC__) || defined(__HIP__)
+  #define GRAFT_ANYWHERE __attribute__((host, device))
+#else
+  #define GRAFT_ANYWHERE
+#endif
+#define GRAFT_INLINE static inline __attribute__((always_inline, unused)) GRAFT_ANYWHERE
+
+#if defined(PETSC_USE_64BIT_INDICES)
+typedef int64_t GraftInt;
+  #define GRAFT_INT_MAX INT64_MAX
+#else
+typedef int32_t GraftInt;
+  #define GRAFT_INT_MAX INT32_MAX
+#endif
+
+typedef double GraftReal;
+
+#if !defined(PETSC_USE_COMPLEX)
+typedef GraftReal GraftScalar;
+
+GRAFT_INLINE GraftReal GraftRealPart(GraftScalar x)
+{
+  return x;
+}
+
+GRAFT_INLINE GraftScalar GraftConjugate(GraftScalar x)
+{
+  return x;
+}
+
+GRAFT_INLINE GraftReal GraftAbs(GraftScalar x)
+{
+  return fabs(x);
+}
+#elif !defined(__cplusplus)
+  #include <complex.h>
+
+typedef double _Complex GraftScalar;
+  #define GraftRealPart  creal
+  #define GraftConjugate conj
+  #define GraftAbs       cabs
+#else
+  #include "impls/complex.hpp"
+#endif

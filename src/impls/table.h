@@ -1,0 +1,172 @@
+/* What a device provides: typed tables of operations on raw arrays. Every slot is required.
+
+   Arrays are in the device's memory unless a comment says otherwise. Work is queued in order on the device's one stream; a slot
+   waits only when it returns a value to the host. Every count may be zero, and an array of no entries may be NULL.
+   The bits of a result depend on the input alone: not on timing, alignment or the number of threads. */
+#pragma once
+
+#include "impls/formulas.h"
+
+#if defined(__cplusplus)
+extern "C" {
+#endif
+
+typedef enum { GRAFT_OK, GRAFT_OUT_OF_MEMORY, GRAFT_FAILED } GraftStatus;
+
+/* Returns a failure to the caller. */
+#define GraftTry(...) \
+  do { \
+    const GraftStatus status_ = __VA_ARGS__; \
+    if (status_ != GRAFT_OK) return status_; \
+  } while (0)
+
+/* This process's share of its node. */
+typedef struct {
+  int rank;    /* among the ranks on the node; it picks the card */
+  int threads; /* host threads that it can run without oversubscribing cores */
+} GraftShare;
+
+typedef struct {
+  /* Whether the device can be used; `detail` names the hardware, or says why not. Creates no context. */
+  bool (*probe)(char detail[], size_t size);
+  /* Comes before any slot below. After stop(), which frees what the device kept for itself, it may start again. */
+  GraftStatus (*start)(GraftShare share);
+  void (*stop)(void);
+  /* The cause of the latest failure, in a line. For exhausted memory it gives the bytes asked for. */
+  const char *(*last_error)(void);
+
+  /* Zero bytes give NULL. Memory may be released while queued work still uses it, and releasing NULL does nothing. */
+  GraftStatus (*allocate)(size_t bytes, void **memory);
+  void (*release)(void *memory);
+  /* Host memory that kernels can address. Releasing it waits for queued work. */
+  GraftStatus (*allocate_pinned)(size_t bytes, void **memory);
+  void (*release_pinned)(void *memory);
+  /* The bytes held through allocate(), now and at most. */
+  void (*memory_in_use)(size_t *now, size_t *peak);
+  /* Whether a pointer from anywhere, also from the user's own allocator, is in the device's memory. */
+  bool (*is_device_memory)(const void *pointer);
+
+  /* For any host memory, which is no longer needed, or holds the data, on return. */
+  GraftStatus (*upload)(void *to, const void *from, size_t bytes);
+  GraftStatus (*download)(void *to, const void *from, size_t bytes);
+  /* Queued. Either side may be pinned memory. */
+  GraftStatus (*copy)(void *to, const void *from, size_t bytes);
+  GraftStatus (*set_bytes)(void *to, int value, size_t bytes);
+
+  /* wait_for_mark() waits for the work queued before the latest mark(), and wait() for all. */
+  GraftStatus (*mark)(void);
+  GraftStatus (*wait_for_mark)(void);
+  GraftStatus (*wait)(void);
+  /* The vendor's handle, or NULL. */
+  void *(*stream)(void);
+} GraftRuntimeOps;
+
+/* The output of a map may be one of its inputs. Inputs past GraftMapInputs() are not read. */
+typedef struct {
+  GraftScalar        a, b, c;
+  const GraftScalar *x, *y, *z;
+} GraftMapOperands;
+
+/* Results, lists of vectors and lists of factors are on the host. */
+typedef struct {
+  GraftStatus (*map)(GraftMap map, size_t n, const GraftMapOperands *operands, GraftScalar *w);
+  GraftStatus (*swap)(size_t n, GraftScalar *x, GraftScalar *y);
+  /* y += a[0] x[0] + ... + a[count - 1] x[count - 1] */
+  GraftStatus (*maxpy)(size_t n, int count, const GraftScalar a[], const GraftScalar *const x[], GraftScalar *y);
+  GraftStatus (*reduce)(GraftReduction reduction, size_t n, GraftReal a, const GraftScalar *x, const GraftScalar *y, GraftScalar *result);
+  /* results[j] = the sum of x y[j], with y[j] conjugated if asked */
+  GraftStatus (*mdot)(bool conjugate, size_t n, const GraftScalar *x, int count, const GraftScalar *const y[], GraftScalar results[]);
+  /* y += a x, then the sum of y conj(w); w may be x or y */
+  GraftStatus (*axpy_dot)(size_t n, GraftScalar a, const GraftScalar *x, GraftScalar *y, const GraftScalar *w, GraftScalar *result);
+  GraftStatus (*search)(GraftSearch search, size_t n, const GraftScalar *x, GraftFound *found);
+} GraftVectorOps;
+
+/* Entries of a list, grouped by where they go. Group g holds members[starts[g]] to members[starts[g + 1] - 1], ascending. */
+typedef struct {
+  GraftInt  count;
+  GraftInt *starts;
+  GraftInt *members;
+} GraftGroups;
+
+/* A list of values in two pieces: entry k is head[k] if k < split, and otherwise tail[k - split]. */
+typedef struct {
+  const GraftScalar *head, *tail;
+  GraftInt           split;
+} GraftValues;
+
+typedef enum {
+  GRAFT_COMBINE_SUM, /* out = the sum of the group, taken in order */
+  GRAFT_COMBINE_ADD, /* out += a times that sum */
+  GRAFT_COMBINE_LAST /* out = the last of the group */
+} GraftCombine;
+
+typedef struct {
+  /* y[k] = x[index[k]], skipping negative indices */
+  GraftStatus (*gather)(GraftInt n, const GraftInt *index, const GraftScalar *x, GraftScalar *y);
+  /* y[index[k]] = x[k], or += if asked, skipping negative indices; the others are distinct */
+  GraftStatus (*scatter)(GraftInt n, const GraftInt *index, bool add, const GraftScalar *x, GraftScalar *y);
+  /* index[k] = map[index[k]] */
+  GraftStatus (*renumber)(GraftInt n, const GraftInt *map, GraftInt *index);
+  /* Group g goes to out[targets[g]], or to out[g] without targets. */
+  GraftStatus (*combine)(GraftCombine how, const GraftGroups *groups, GraftScalar a, const GraftValues *values, const GraftInt *targets,
+                         GraftScalar *out);
+} GraftIndexOps;
+
+/* Compressed rows. The columns of a row ascend and do not repeat. `starts` always has rows + 1 entries. */
+typedef struct {
+  GraftInt     rows, columns, entries;
+  GraftInt    *starts;
+  GraftInt    *indices;
+  GraftScalar *values;
+} GraftCsr;
+
+/* Coordinates in any order, with repeats. Those with a negative row, or a column outside [first_column, first_column + the
+   matrix's columns), are left out. Without rows, all are in row 0. */
+typedef struct {
+  GraftInt        count;
+  const GraftInt *rows, *columns;
+  GraftInt        first_column;
+} GraftCoordinates;
+
+/* What a device keeps to multiply by one pattern. */
+typedef struct GraftSpmvPlan GraftSpmvPlan;
+
+typedef struct {
+  /* Given the rows and columns of `a`, sets its entries and allocates its starts and indices, and the arrays of `groups`:
+     group e holds the coordinates that fall on entry e. On failure nothing stays allocated. */
+  GraftStatus (*compress)(const GraftCoordinates *coordinates, GraftCsr *a, GraftGroups *groups);
+  /* rows[e] = the row of entry e */
+  GraftStatus (*expand_rows)(const GraftCsr *a, GraftInt *rows);
+  /* positions[r] = the entry at (r, r), or -1. `missing`, on the host and optional, counts those with r < columns that lack one. */
+  GraftStatus (*find_diagonal)(const GraftCsr *a, GraftInt *positions, GraftInt *missing);
+  /* a[r][c] = a[r][c] left[r] right[c]; either may be NULL */
+  GraftStatus (*scale)(const GraftCsr *a, const GraftScalar *left, const GraftScalar *right);
+  /* a[r][c] = 0 where row_mask[r] or column_mask[c] is not zero; either may be NULL */
+  GraftStatus (*clear)(const GraftCsr *a, const GraftScalar *row_mask, const GraftScalar *column_mask);
+  /* sums[r] += the sum of |a[r][c]| */
+  GraftStatus (*add_row_norms)(const GraftCsr *a, GraftScalar *sums);
+
+  GraftStatus (*create_plan)(const GraftCsr *a, GraftSpmvPlan **plan);
+  void (*destroy_plan)(GraftSpmvPlan *plan);
+  /* z = A x + y. y may be z, or NULL for zero. `version` differs from the last call's whenever the values do. */
+  GraftStatus (*multiply)(GraftSpmvPlan *plan, const GraftCsr *a, int64_t version, const GraftScalar *x, const GraftScalar *y,
+                          GraftScalar *z);
+} GraftSparseOps;
+
+typedef struct {
+  bool host_memory;  /* its memory is the host's, so host arrays serve in place */
+  bool poison_stale; /* a test device: outdated copies of an array are to be filled with NaN */
+
+  const GraftRuntimeOps *runtime;
+  const GraftVectorOps  *vector;
+  const GraftIndexOps   *index;
+  const GraftSparseOps  *sparse;
+} GraftDeviceOps;
+
+/* The cpu device is part of the library. Any other is a module, lib/graft/NAME.so, that exports only GraftDeviceModule(). */
+const GraftDeviceOps                                        *GraftDeviceCPU(void);
+__attribute__((visibility("default"))) const GraftDeviceOps *GraftDeviceModule(void);
+
+#if defined(__cplusplus)
+}
+#endif
