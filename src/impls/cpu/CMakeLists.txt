@@ -1,0 +1,11 @@
+# The cpu device. It is part of the library, and a target of its own only so that it can have its own flags.
+add_library(graft_cpu OBJECT compress.c index.c map.c reduce.c runtime.c sparse.c spmv.c)
+target_include_directories(graft_cpu PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(graft_cpu PRIVATE graft_flags Graft::petsc OpenMP::OpenMP_C)
+
+# These let loops vectorise. None of them reorders arithmetic.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-fcx-fortran-rules GRAFT_HAVE_CX_FORTRAN_RULES)
+target_compile_options(graft_cpu PRIVATE -fno-math-errno -fno-trapping-math $<$<BOOL:${GRAFT_HAVE_CX_FORTRAN_RULES}>:-fcx-fortran-rules>)
+
+target_sources(graft PRIVATE $<TARGET_OBJECTS:graft_cpu>)

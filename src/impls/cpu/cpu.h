@@ -1,0 +1,41 @@
+/* What the files of the cpu device share. */
+#pragma once
+
+#include "impls/table.h"
+
+/* Compiles a function for AVX2 as well, and lets the loader choose. Neither version fuses or reorders, so the bits are the same. */
+#if defined(__x86_64__) && defined(__GLIBC__)
+  #define GRAFT_SIMD __attribute__((target_clones("avx2", "default")))
+#else
+  #define GRAFT_SIMD
+#endif
+
+GRAFT_INLINE size_t GraftSmaller(size_t m, size_t n)
+{
+  return m < n ? m : n;
+}
+
+/* Does items `first` to `last` - 1 of a job. */
+typedef void GraftCpuTask(void *job, size_t first, size_t last);
+
+/* Gives each thread an equal range of `count` items, unless `work`, the number of scalars touched, is too small to repay that. */
+void GraftCpuRun(GraftCpuTask *task, void *job, size_t count, size_t work);
+
+/* The runtime's allocate() and release(), for arrays. */
+GraftStatus GraftCpuAllocate(size_t count, size_t size, void *array);
+void        GraftCpuRelease(void *memory);
+#define GraftCpuNew(count, array) GraftCpuAllocate((size_t)(count), sizeof(**(array)), (void *)(array))
+
+/* The tables, and those of their slots that are defined in another file. */
+extern const GraftVectorOps graft_cpu_vector;
+extern const GraftIndexOps  graft_cpu_index;
+extern const GraftSparseOps graft_cpu_sparse;
+
+GraftStatus GraftMap_CPU(GraftMap map, size_t n, const GraftMapOperands *operands, GraftScalar *w);
+GraftStatus GraftSwap_CPU(size_t n, GraftScalar *x, GraftScalar *y);
+GraftStatus GraftMaxpy_CPU(size_t n, int count, const GraftScalar a[], const GraftScalar *const x[], GraftScalar *y);
+GraftStatus GraftCompress_CPU(const GraftCoordinates *coordinates, GraftCsr *a, GraftGroups *groups);
+GraftStatus GraftCreatePlan_CPU(const GraftCsr *a, GraftSpmvPlan **plan);
+void        GraftDestroyPlan_CPU(GraftSpmvPlan *plan);
+GraftStatus GraftMultiply_CPU(GraftSpmvPlan *plan, const GraftCsr *a, int64_t version, const GraftScalar *x, const GraftScalar *y,
+                              GraftScalar *z);

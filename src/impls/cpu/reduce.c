@@ -1,0 +1,223 @@
+/* Reductions and searches. A vector is cut into chunks of a fixed size, each chunk is reduced in a fixed number of lanes, and
+   lanes and chunks are combined in order. So the bits depend on neither the threads nor the instruction set. */
+#include "impls/cpu/cpu.h"
+
+/* The lanes fill four AVX2 registers, which hides the latency of an addition. */
+enum { CHUNK = 4096, LANES = 128 / sizeof(GraftScalar), MDOT_WIDTH = 4, MDOT_LANES = LANES / 2 };
+
+typedef struct {
+  GraftReduction            reduction;
+  size_t                    n;
+  GraftReal                 a;
+  const GraftScalar        *x;
+  int                       count; /* of vectors in y, and of results */
+  const GraftScalar *const *y;
+  GraftScalar              *partials; /* `count` for each chunk */
+  /* For axpy_dot: x is first updated by this multiple of this vector. */
+  GraftScalar        factor, *updated;
+  const GraftScalar *addend;
+} ReduceJob;
+
+static size_t CountChunks(size_t n)
+{
+  return (n + CHUNK - 1) / CHUNK;
+}
+
+GRAFT_INLINE GraftScalar Accumulate(GraftReduction reduction, GraftScalar total, GraftReal a, const GraftScalar *x, const GraftScalar *y,
+                                    size_t i)
+{
+  return GraftReductionCombine(reduction, total, GraftReductionTerm(reduction, a, x[i], GraftReductionInputs(reduction) > 1 ? y[i] : 0));
+}
+
+/* Reduces one chunk of x with each of `width` vectors of y, starting with y[from]. */
+GRAFT_INLINE void ReduceChunk(GraftReduction reduction, int width, const ReduceJob *job, int from, size_t chunk)
+{
+  const size_t              lanes = width == 1 ? LANES : MDOT_LANES, last = GraftSmaller((chunk + 1) * CHUNK, job->n);
+  const GraftScalar        *x = job->x;
+  const GraftScalar *const *y = job->y + from;
+  const GraftReal           a = job->a;
+  GraftScalar               totals[MDOT_WIDTH][LANES];
+  size_t                    i = chunk * CHUNK;
+
+  for (int j = 0; j < width; j++) {
+    for (size_t lane = 0; lane < lanes; lane++) totals[j][lane] = GraftReductionStart(reduction);
+  }
+  for (; i + lanes <= last; i += lanes) {
+#pragma GCC unroll 4
+    for (int j = 0; j < width; j++) {
+#pragma omp simd
+      for (size_t lane = 0; lane < lanes; lane++) totals[j][lane] = Accumulate(reduction, totals[j][lane], a, x, y[j], i + lane);
+    }
+  }
+  for (int j = 0; j < width; j++) {
+    GraftScalar total = totals[j][0];
+
+    for (size_t lane = 1; lane < lanes; lane++) total = GraftReductionCombine(reduction, total, totals[j][lane]);
+    for (size_t rest = i; rest < last; rest++) total = Accumulate(reduction, total, a, x, y[j], rest);
+    job->partials[chunk * (size_t)job->count + (size_t)(from + j)] = total;
+  }
+}
+
+/* The chunk of x stays in the cache while the vectors of y pass by, a few at a time. */
+GRAFT_INLINE void DotChunk(GraftReduction reduction, const ReduceJob *job, size_t chunk)
+{
+  int j = 0;
+
+  for (; job->count - j >= MDOT_WIDTH; j += MDOT_WIDTH) ReduceChunk(reduction, MDOT_WIDTH, job, j, chunk);
+  if (job->count - j == 3) ReduceChunk(reduction, 3, job, j, chunk);
+  else if (job->count - j == 2) ReduceChunk(reduction, 2, job, j, chunk);
+  else if (job->count - j == 1) ReduceChunk(reduction, 1, job, j, chunk);
+}
+
+GRAFT_INLINE void UpdateChunk(const ReduceJob *job, size_t chunk)
+{
+  const size_t      last   = GraftSmaller((chunk + 1) * CHUNK, job->n);
+  const GraftScalar factor = job->factor, *addend = job->addend;
+  GraftScalar      *updated = job->updated;
+
+#pragma omp simd
+  for (size_t i = chunk * CHUNK; i < last; i++) updated[i] = GraftMapEntry(GRAFT_MAP_AXPY, factor, 0, 0, addend[i], updated[i], 0);
+}
+
+/* The switch has no default, so the compiler reports a reduction that is left out. */
+#define REDUCE_CASE(reduction) \
+  case reduction: \
+    ReduceChunk(reduction, 1, job, 0, chunk); \
+    break
+
+GRAFT_SIMD static void ReduceTask(void *context, size_t first, size_t last)
+{
+  const ReduceJob *job = context;
+
+  for (size_t chunk = first; chunk < last; chunk++) {
+    if (job->updated) UpdateChunk(job, chunk);
+    switch (job->reduction) {
+      REDUCE_CASE(GRAFT_REDUCE_SUM);
+      REDUCE_CASE(GRAFT_REDUCE_PRODUCT);
+      REDUCE_CASE(GRAFT_REDUCE_SUM_ABS);
+      REDUCE_CASE(GRAFT_REDUCE_SUM_SQUARES);
+      REDUCE_CASE(GRAFT_REDUCE_MAX_ABS);
+      REDUCE_CASE(GRAFT_REDUCE_MAX_QUOTIENT);
+    case GRAFT_REDUCE_DOT:
+      DotChunk(GRAFT_REDUCE_DOT, job, chunk);
+      break;
+    case GRAFT_REDUCE_TDOT:
+      DotChunk(GRAFT_REDUCE_TDOT, job, chunk);
+      break;
+    case GRAFT_REDUCE_COUNT:
+      break;
+    }
+  }
+}
+
+static GraftStatus RunReduction(ReduceJob job, GraftScalar results[])
+{
+  const size_t chunks = CountChunks(job.n), count = (size_t)job.count;
+  GraftScalar  nearby[256], *allocated            = NULL;
+
+  if (chunks * count > sizeof(nearby) / sizeof(*nearby)) GraftTry(GraftCpuNew(chunks * count, &allocated));
+  job.partials = allocated ? allocated : nearby;
+  GraftCpuRun(ReduceTask, &job, chunks, job.n * (count + 1));
+  for (size_t j = 0; j < count; j++) {
+    GraftScalar total = GraftReductionStart(job.reduction);
+
+    for (size_t chunk = 0; chunk < chunks; chunk++) total = GraftReductionCombine(job.reduction, total, job.partials[chunk * count + j]);
+    results[j] = total;
+  }
+  GraftCpuRelease(allocated);
+  return GRAFT_OK;
+}
+
+static GraftStatus Reduce(GraftReduction reduction, size_t n, GraftReal a, const GraftScalar *x, const GraftScalar *y, GraftScalar *result)
+{
+  return RunReduction((ReduceJob){.reduction = reduction, .n = n, .a = a, .x = x, .count = 1, .y = &y}, result);
+}
+
+static GraftStatus Mdot(bool conjugate, size_t n, const GraftScalar *x, int count, const GraftScalar *const y[], GraftScalar results[])
+{
+  const GraftReduction reduction = conjugate ? GRAFT_REDUCE_DOT : GRAFT_REDUCE_TDOT;
+
+  return RunReduction((ReduceJob){.reduction = reduction, .n = n, .x = x, .count = count, .y = y}, results);
+}
+
+static GraftStatus AxpyDot(size_t n, GraftScalar a, const GraftScalar *x, GraftScalar *y, const GraftScalar *w, GraftScalar *result)
+{
+  const ReduceJob job = {.reduction = GRAFT_REDUCE_DOT, .n = n, .x = y, .count = 1, .y = &w, .factor = a, .updated = y, .addend = x};
+
+  return RunReduction(job, result);
+}
+
+typedef struct {
+  GraftSearch        search;
+  const GraftScalar *x;
+  GraftFound         found;
+} SearchJob;
+
+GRAFT_INLINE GraftReal LargestKey(GraftSearch search, const GraftScalar *x, size_t first, size_t last)
+{
+  GraftReal keys[LANES], largest = -INFINITY;
+  size_t    i = first;
+
+  for (size_t lane = 0; lane < LANES; lane++) keys[lane] = largest;
+  for (; i + LANES <= last; i += LANES) {
+#pragma omp simd
+    for (size_t lane = 0; lane < LANES; lane++) keys[lane] = GraftLarger(keys[lane], GraftSearchKey(search, x[i + lane]));
+  }
+  for (size_t lane = 0; lane < LANES; lane++) largest = GraftLarger(largest, keys[lane]);
+  for (; i < last; i++) largest = GraftLarger(largest, GraftSearchKey(search, x[i]));
+  return largest;
+}
+
+/* Positions would slow the loop down, so it finds the chunk that holds the largest key, and only that one is read again. */
+GRAFT_INLINE GraftFound SearchRange(GraftSearch search, const GraftScalar *x, size_t first, size_t last)
+{
+  GraftReal largest = -INFINITY;
+  size_t    best    = first;
+
+  for (size_t start = first; start < last; start += CHUNK) {
+    const GraftReal key = LargestKey(search, x, start, GraftSmaller(start + CHUNK, last));
+
+    if (key > largest) {
+      largest = key;
+      best    = start;
+    }
+  }
+  for (size_t i = best; i < last; i++) {
+    const GraftReal key = GraftSearchKey(search, x[i]);
+
+    if (key == largest) return (GraftFound){key, (int64_t)i};
+  }
+  return (GraftFound){.position = -1};
+}
+
+GRAFT_SIMD static void SearchTask(void *context, size_t first, size_t last)
+{
+  SearchJob *job = context;
+  GraftFound found;
+
+  if (job->search == GRAFT_SEARCH_MAX) found = SearchRange(GRAFT_SEARCH_MAX, job->x, first, last);
+  else if (job->search == GRAFT_SEARCH_MIN) found = SearchRange(GRAFT_SEARCH_MIN, job->x, first, last);
+  else if (job->search == GRAFT_SEARCH_MAX_ABS) found = SearchRange(GRAFT_SEARCH_MAX_ABS, job->x, first, last);
+  else found = SearchRange(GRAFT_SEARCH_MIN_ABS, job->x, first, last);
+#pragma omp critical(graft_search) /* the order of arrival does not matter, since positions break ties */
+  job->found = GraftSearchCombine(job->found, found);
+}
+
+static GraftStatus Search(GraftSearch search, size_t n, const GraftScalar *x, GraftFound *found)
+{
+  SearchJob job = {search, x, {.position = -1}};
+
+  GraftCpuRun(SearchTask, &job, n, n);
+  *found = job.found;
+  return GRAFT_OK;
+}
+
+const GraftVectorOps graft_cpu_vector = {
+    .map      = GraftMap_CPU,
+    .swap     = GraftSwap_CPU,
+    .maxpy    = GraftMaxpy_CPU,
+    .reduce   = Reduce,
+    .mdot     = Mdot,
+    .axpy_dot = AxpyDot,
+    .search   = Search,
+};

@@ -1,0 +1,174 @@
+/* The cpu device's threads and memory. Every slot finishes its work before it returns, so there is nothing to wait for. */
+#include "impls/cpu/cpu.h"
+
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each allocation follows a cache line that records its size. */
+enum { HEADER_BYTES = 64 };
+
+/* Starting and joining a team takes about as long as touching this many scalars. */
+enum { WORK_PER_TEAM = 16384, WORK_PER_THREAD = 2048 };
+
+static struct {
+  int    threads;
+  size_t bytes, peak_bytes;
+  char   error[128];
+} state = {.threads = 1};
+
+/* It is all threads or one: OpenMP runtimes end and recreate threads when the size of the team changes. */
+void GraftCpuRun(GraftCpuTask *task, void *job, size_t count, size_t work)
+{
+  if (count == 0) return;
+  if (state.threads == 1 || count == 1 || work < WORK_PER_TEAM + WORK_PER_THREAD * (size_t)state.threads) {
+    task(job, 0, count);
+    return;
+  }
+#pragma omp parallel num_threads(state.threads)
+  {
+    const size_t threads = (size_t)omp_get_num_threads(), thread = (size_t)omp_get_thread_num();
+    const size_t first = count * thread / threads, last = count * (thread + 1) / threads;
+
+    if (first < last) task(job, first, last);
+  }
+}
+
+GraftStatus GraftCpuAllocate(size_t count, size_t size, void *array)
+{
+  const size_t bytes = count * size;
+  void        *block = NULL, *memory = NULL;
+
+  memcpy(array, (void *)&memory, sizeof(memory));
+  if (count == 0) return GRAFT_OK;
+  if (count > (PTRDIFF_MAX - HEADER_BYTES) / size || posix_memalign(&block, HEADER_BYTES, HEADER_BYTES + bytes) != 0) {
+    (void)snprintf(state.error, sizeof(state.error), "out of host memory: %.0Lf bytes asked for", (long double)count * size);
+    return GRAFT_OUT_OF_MEMORY;
+  }
+  *(size_t *)block = bytes;
+  state.bytes += bytes;
+  if (state.bytes > state.peak_bytes) state.peak_bytes = state.bytes;
+  memory = (char *)block + HEADER_BYTES;
+  memcpy(array, (void *)&memory, sizeof(memory));
+  return GRAFT_OK;
+}
+
+void GraftCpuRelease(void *memory)
+{
+  if (!memory) return;
+  void *block = (char *)memory - HEADER_BYTES;
+
+  state.bytes -= *(size_t *)block;
+  free(block);
+}
+
+static bool Probe(char detail[], size_t size)
+{
+  const int cores = omp_get_num_procs();
+
+  (void)snprintf(detail, size, "OpenMP on %d core%s", cores, cores == 1 ? "" : "s");
+  return true;
+}
+
+static GraftStatus Start(GraftShare share)
+{
+  state.threads = share.threads > 1 ? share.threads : 1;
+  return GRAFT_OK;
+}
+
+static void Stop(void)
+{
+  state.peak_bytes = state.bytes;
+}
+
+static const char *LastError(void)
+{
+  return state.error;
+}
+
+static GraftStatus Allocate(size_t bytes, void **memory)
+{
+  return GraftCpuAllocate(bytes, 1, (void *)memory);
+}
+
+static void MemoryInUse(size_t *now, size_t *peak)
+{
+  *now  = state.bytes;
+  *peak = state.peak_bytes;
+}
+
+static bool IsDeviceMemory(const void *pointer)
+{
+  return pointer != NULL;
+}
+
+typedef struct {
+  char       *to;
+  const char *from; /* NULL to set each byte to `value` */
+  int         value;
+} BytesJob;
+
+static void WriteBytes(void *context, size_t first, size_t last)
+{
+  const BytesJob *job = context;
+
+  if (job->from) memcpy(job->to + first, job->from + first, last - first);
+  else memset(job->to + first, job->value, last - first);
+}
+
+static GraftStatus Copy(void *to, const void *from, size_t bytes)
+{
+  if (to != from) GraftCpuRun(WriteBytes, &(BytesJob){.to = to, .from = from}, bytes, 2 * (bytes / sizeof(GraftScalar)));
+  return GRAFT_OK;
+}
+
+static GraftStatus SetBytes(void *to, int value, size_t bytes)
+{
+  GraftCpuRun(WriteBytes, &(BytesJob){.to = to, .value = value}, bytes, bytes / sizeof(GraftScalar));
+  return GRAFT_OK;
+}
+
+static GraftStatus NothingQueued(void)
+{
+  return GRAFT_OK;
+}
+
+static void *Stream(void)
+{
+  return NULL;
+}
+
+static const GraftRuntimeOps runtime = {
+    .probe            = Probe,
+    .start            = Start,
+    .stop             = Stop,
+    .last_error       = LastError,
+    .allocate         = Allocate,
+    .release          = GraftCpuRelease,
+    .allocate_pinned  = Allocate,
+    .release_pinned   = GraftCpuRelease,
+    .memory_in_use    = MemoryInUse,
+    .is_device_memory = IsDeviceMemory,
+    .upload           = Copy,
+    .download         = Copy,
+    .copy             = Copy,
+    .set_bytes        = SetBytes,
+    .mark             = NothingQueued,
+    .wait_for_mark    = NothingQueued,
+    .wait             = NothingQueued,
+    .stream           = Stream,
+};
+
+const GraftDeviceOps *GraftDeviceCPU(void)
+{
+  static const GraftDeviceOps ops = {
+      .host_memory = true,
+      .runtime     = &runtime,
+      .vector      = &graft_cpu_vector,
+      .index       = &graft_cpu_index,
+      .sparse      = &graft_cpu_sparse,
+  };
+
+  return &ops;
+}
