@@ -1,0 +1,54 @@
+#include <unistd.h>
+#include "io/rows.h"
+
+/* Collective. Splits the rows among the ranks, or checks that they fit the layout given. */
+PetscErrorCode GraftRowsSetSizes(GraftRows *rows, PetscInt height, PetscInt width)
+{
+  PetscFunctionBegin;
+  rows->width = width;
+  if (!rows->layout) {
+    PetscCheck(height % rows->blockSize == 0, rows->comm, PETSC_ERR_ARG_SIZ,
+               "%s: %" PetscInt_FMT " rows do not make blocks of %" PetscInt_FMT, rows->source, height, rows->blockSize);
+    PetscCall(PetscLayoutCreateFromSizes(rows->comm, PETSC_DECIDE, height, rows->blockSize, &rows->layout));
+  }
+  PetscCheck(rows->layout->N == height, rows->comm, PETSC_ERR_ARG_SIZ, "%s: has %" PetscInt_FMT " rows, but %" PetscInt_FMT " are needed",
+             rows->source, height, rows->layout->N);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Refuses a number of local entries that cannot be held. With overcommitted memory, trying would get the process killed. */
+PetscErrorCode GraftRowsCheckRoom(const GraftRows *rows, PetscInt64 entries)
+{
+  const double copies = 2, gigabyte = 1e9; /* these rows, and the matrix made from them */
+  const double needed = copies * (double)entries * (sizeof(PetscInt) + sizeof(PetscScalar));
+  const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+
+  PetscFunctionBegin;
+  PetscCheck(entries < PETSC_MAX_INT, PETSC_COMM_SELF, PETSC_ERR_SUP,
+             "%s: %" PetscInt64_FMT " entries on one rank are too many for this PETSc's %zu-bit indices", rows->source, entries,
+             8 * sizeof(PetscInt));
+  PetscCheck(memory <= 0 || needed <= memory, PETSC_COMM_SELF, PETSC_ERR_SUP,
+             "%s: needs %.1f GB of memory on one rank; this machine has %.1f GB", rows->source, needed / gigabyte, memory / gigabyte);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Makes room for the local entries. The offsets start as zeros. */
+PetscErrorCode GraftRowsAllocate(GraftRows *rows, PetscInt64 entries)
+{
+  PetscFunctionBegin;
+  PetscCall(GraftRowsCheckRoom(rows, entries));
+  PetscCall(PetscCalloc1((size_t)rows->layout->n + 1, &rows->offsets));
+  PetscCall(PetscMalloc1(entries + 1, &rows->columns));
+  PetscCall(PetscMalloc1(entries + 1, &rows->values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftRowsDestroy(GraftRows *rows)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscLayoutDestroy(&rows->layout));
+  PetscCall(PetscFree(rows->offsets));
+  PetscCall(PetscFree(rows->columns));
+  PetscCall(PetscFree(rows->values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
