@@ -7,6 +7,7 @@ project(Graft VERSION ${version} DESCRIPTION "GPU vectors and matrices for the P
 
 option(GRAFT_TESTS "Build the tests, the examples and the simulated devices" ${PROJECT_IS_TOP_LEVEL})
 option(GRAFT_WERROR "Treat warnings in the source as errors" OFF)
+option(GRAFT_SANITIZE "Build the host code and the simulated devices with AddressSanitizer" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -22,7 +23,13 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
 include(GraftPetsc)
+include(GraftDevices)
 find_package(OpenMP REQUIRED COMPONENTS C)
+
+if(GRAFT_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=address;-fno-omit-frame-pointer;-g1>")
+  add_link_options(-fsanitize=address)
+endif()
 
 # Warnings for all of our code. No contraction into fused multiply-adds: the bits of a result must not depend on the compiler.
 add_library(graft_flags INTERFACE)

@@ -10,6 +10,7 @@
 //   loadOnce(pointer)     a load of data that this kernel will not read again
 //   dynamicShared<T>()    the block's dynamic shared memory
 //   launch(kernel, LaunchShape, arguments...)
+//   poisonStale           true on a simulated device
 #pragma once
 
 #include "impls/table.h"
@@ -19,6 +20,10 @@ namespace graft
 
 // A group of this many lanes fits in a wave of every device.
 constexpr int narrowestWave = 32;
+
+using LaneMask = unsigned long long;
+
+enum class Shuffle { from, up, down, butterfly };
 
 struct LaunchShape {
   size_t blocks;
@@ -30,6 +35,7 @@ struct Card {
   int    waveWidth;
   int    multiprocessors;
   size_t sharedBytes; // the most that one block can have
+  size_t memoryBytes;
 };
 
 // Valid once the device has started.
@@ -62,8 +68,9 @@ struct PrimitiveOps {
   GraftStatus (*sortPairs)(size_t n, int bits, uint64_t *keys, GraftInt *values, uint64_t *sortedKeys, GraftInt *sortedValues);
 };
 
-extern const PrimitiveOps    primitives;
-extern const GraftRuntimeOps runtimeOps;
+// A table at namespace scope is never const: HIP would copy it to the card, and fail to link its host functions there.
+extern PrimitiveOps    primitives;
+extern GraftRuntimeOps runtimeOps;
 
 } // namespace graft
 

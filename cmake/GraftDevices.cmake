@@ -1,0 +1,76 @@
+# Compiles one set of C++ sources for several GPU devices. The global property GRAFT_GPU_DEVICES lists those that are built.
+include(GraftCompilers)
+find_package(Threads REQUIRED)
+
+# graft_add_device(NAME COMPILER nvcc|hipcc|host [INSTALL] SOURCES ... [DEFINITIONS ...] [SYSTEM_INCLUDES ...] [LIBRARIES ...])
+# is called from the folder that holds the device's vendor.hpp. It makes the static library graft_NAME_runtime from SOURCES and the
+# shared runtime, and the module graft_NAME from that and the kernels.
+function(graft_add_device name)
+  cmake_parse_arguments(PARSE_ARGV 1 device INSTALL COMPILER "SOURCES;DEFINITIONS;SYSTEM_INCLUDES;LIBRARIES")
+  set(runtime graft_${name}_runtime)
+  add_library(${runtime} STATIC)
+  set_target_properties(${runtime} PROPERTIES GRAFT_COMPILER ${device_COMPILER} LINKER_LANGUAGE CXX)
+  # Naming a standard folder again would upset the order of the compiler's own headers.
+  list(REMOVE_ITEM device_SYSTEM_INCLUDES ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+  target_include_directories(${runtime} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${runtime} SYSTEM PUBLIC ${PETSC_INCLUDE_DIRS} ${device_SYSTEM_INCLUDES})
+  target_compile_definitions(${runtime} PUBLIC ${device_DEFINITIONS})
+  target_compile_options(${runtime} PUBLIC
+    $<$<COMPILE_LANGUAGE:CXX>:-Wno-unknown-pragmas -fno-strict-aliasing>
+    $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false -lineinfo --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra,-ffp-contract=off>
+    $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GRAFT_WERROR}>>:-Werror=all-warnings>)
+  target_link_libraries(${runtime} PUBLIC graft_flags Threads::Threads ${device_LIBRARIES})
+  graft_device_sources(${runtime} ${name} ${device_SOURCES} ${GRAFT_GPU_RUNTIME_SOURCES})
+  set_property(GLOBAL APPEND PROPERTY GRAFT_GPU_DEVICES ${name})
+  if(NOT GRAFT_GPU_SOURCES)
+    return()
+  endif()
+
+  set(module graft_${name})
+  set(exports ${PROJECT_SOURCE_DIR}/src/impls/module.map)
+  add_library(${module} MODULE)
+  set_target_properties(${module} PROPERTIES PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/graft
+    LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
+  target_link_libraries(${module} PRIVATE ${runtime})
+  target_link_options(${module} PRIVATE LINKER:--no-undefined LINKER:--version-script=${exports})
+  graft_device_sources(${module} ${name} ${GRAFT_GPU_SOURCES})
+  if(device_INSTALL)
+    set_property(GLOBAL APPEND PROPERTY GRAFT_INSTALLED_MODULES ${module})
+  endif()
+endfunction()
+
+# graft_device_sources(TARGET DEVICE SOURCE...) compiles sources for a device, into a target that links graft_DEVICE_runtime.
+function(graft_device_sources target device)
+  get_target_property(compiler graft_${device}_runtime GRAFT_COMPILER)
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE relative)
+    string(REPLACE / . flat ${relative})
+    set(stem ${CMAKE_CURRENT_BINARY_DIR}/${device}.${flat})
+    if(compiler STREQUAL "nvcc")
+      # A source has one language in a folder, so nvcc gets a file of its own that includes it.
+      file(CONFIGURE OUTPUT ${stem}.cu CONTENT "#include \"${source}\"\n")
+      target_sources(${target} PRIVATE ${stem}.cu)
+    elseif(compiler STREQUAL "hipcc")
+      graft_compile_with_hipcc(graft_${device}_runtime ${source} ${stem}.o)
+      target_sources(${target} PRIVATE ${stem}.o)
+    else()
+      target_sources(${target} PRIVATE ${source})
+    endif()
+  endforeach()
+endfunction()
+
+function(graft_compile_with_hipcc runtime source object)
+  get_target_property(definitions ${runtime} INTERFACE_COMPILE_DEFINITIONS)
+  get_target_property(includes ${runtime} INTERFACE_INCLUDE_DIRECTORIES)
+  list(TRANSFORM definitions PREPEND -D)
+  list(TRANSFORM includes PREPEND -I)
+  list(TRANSFORM CMAKE_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE architectures)
+  separate_arguments(user_flags NATIVE_COMMAND "${CMAKE_HIP_FLAGS}")
+  cmake_path(GET source FILENAME name)
+  add_custom_command(OUTPUT ${object}
+    COMMAND ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${GRAFT_HIPCC} -std=c++17 -O3 -fPIC -fvisibility=hidden -ffp-contract=off
+      -Wall -Wextra -Wshadow $<$<BOOL:${GRAFT_WERROR}>:-Werror> ${architectures} ${definitions} ${includes} ${user_flags}
+      -MD -MF ${object}.d -c ${source} -o ${object}
+    DEPENDS ${source} DEPFILE ${object}.d COMMENT "Building HIP object ${name}" COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()

@@ -1,0 +1,43 @@
+// The thin layer beneath the runtime: what each device's folder implements. A failure is recorded with fail().
+// copy(), allocatePinned(), releasePinned() and the event calls may come from several threads at once.
+#pragma once
+
+#include "impls/gpu/runtime.hpp"
+
+namespace graft::driver
+{
+
+// These two create no context. `detail` says why there is no card, and then names one or says why it cannot be used.
+int  countCards(char detail[], size_t size);
+bool describeCard(int index, char detail[], size_t size);
+
+// Takes a card and creates the stream. close() copes with a half-open card.
+GraftStatus open(int index, Card *card);
+void        close();
+// Lets a new thread use the open card.
+GraftStatus attachThread();
+void       *stream();
+
+// With a pool, release() is queued and the pool keeps the memory until trim(). Without one, release() waits.
+bool        hasPool();
+GraftStatus allocate(size_t bytes, void **memory);
+void        release(void *memory);
+void        trim();
+GraftStatus allocatePinned(size_t bytes, void **memory);
+void        releasePinned(void *memory);
+bool        isDeviceMemory(const void *pointer);
+
+// Queued, between device and pinned memory.
+GraftStatus copy(void *to, const void *from, size_t bytes);
+GraftStatus setBytes(void *to, int value, size_t bytes);
+
+// Waiting for an event that was never recorded returns at once.
+using Event = void *;
+GraftStatus createEvent(Event *event);
+void        destroyEvent(Event event);
+GraftStatus record(Event event);
+GraftStatus waitFor(Event event);
+GraftStatus wait();
+GraftStatus query(bool *idle);
+
+} // namespace graft::driver

@@ -1,0 +1,129 @@
+// Released memory is reused without a wait: by the vendor's pool, or else from a list of spare blocks.
+// The list is safe because all work is on one stream, so a block's next user runs after its last.
+#include "impls/gpu/memory.hpp"
+#include "impls/gpu/driver.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+namespace graft::memory
+{
+namespace
+{
+
+struct Block {
+  size_t bytes, capacity;
+};
+
+std::unordered_map<void *, Block> held;
+std::multimap<size_t, void *>     spares; // by capacity
+size_t                            heldBytes, peakBytes, spareBytes;
+
+// Returns all unused memory to the card.
+void trim()
+{
+  (void)driver::wait();
+  for (const auto &spare : spares) driver::release(spare.second);
+  spares.clear();
+  spareBytes = 0;
+  driver::trim();
+}
+
+// Takes a spare block that is at most a quarter too large.
+bool takeSpare(Block *block, void **memory)
+{
+  const auto spare = spares.lower_bound(block->bytes);
+
+  if (spare == spares.end() || spare->first - block->bytes > block->bytes / 4) return false;
+  block->capacity = spare->first;
+  *memory         = spare->second;
+  spareBytes -= spare->first;
+  spares.erase(spare);
+  return true;
+}
+
+GraftStatus takeFresh(size_t bytes, void **memory)
+{
+  if (spareBytes > 2 * peakBytes) trim();
+  GraftStatus status = driver::allocate(bytes, memory);
+
+  if (status == GRAFT_OUT_OF_MEMORY) {
+    trim();
+    status = driver::allocate(bytes, memory);
+  }
+  if (status == GRAFT_OUT_OF_MEMORY) trim(); // a pool keeps what it gathered for a request that failed
+  return status;
+}
+
+} // namespace
+
+GraftStatus allocate(size_t bytes, void **memory)
+{
+  Block block = {bytes, bytes};
+
+  *memory = nullptr;
+  if (bytes == 0) return GRAFT_OK;
+  if (!takeSpare(&block, memory)) {
+    const GraftStatus status = bytes > card().memoryBytes ? GRAFT_OUT_OF_MEMORY : takeFresh(bytes, memory);
+
+    if (status != GRAFT_OK) *memory = nullptr;
+    if (status == GRAFT_OUT_OF_MEMORY)
+      return fail(status, "out of device memory: %zu bytes asked for, with %zu of the card's %zu held by this rank", bytes, heldBytes,
+                  card().memoryBytes);
+    GraftTry(status);
+  }
+  held[*memory] = block;
+  heldBytes += bytes;
+  peakBytes = std::max(peakBytes, heldBytes);
+  return GRAFT_OK;
+}
+
+void release(void *memory)
+{
+  const auto found = held.find(memory);
+
+  if (found == held.end()) return;
+  const Block block = found->second;
+
+  held.erase(found);
+  heldBytes -= block.bytes;
+  if (driver::hasPool()) {
+    driver::release(memory);
+    return;
+  }
+  if (poisonStale) (void)driver::setBytes(memory, 0xff, block.capacity);
+  spares.emplace(block.capacity, memory);
+  spareBytes += block.capacity;
+}
+
+GraftStatus allocatePinned(size_t bytes, void **memory)
+{
+  *memory = nullptr;
+  if (bytes == 0) return GRAFT_OK;
+  const GraftStatus status = driver::allocatePinned(bytes, memory);
+
+  if (status != GRAFT_OK) *memory = nullptr;
+  return status == GRAFT_OUT_OF_MEMORY ? fail(status, "out of pinned host memory: %zu bytes asked for", bytes) : status;
+}
+
+void releasePinned(void *memory)
+{
+  if (!memory) return;
+  (void)driver::wait();
+  driver::releasePinned(memory);
+}
+
+void inUse(size_t *now, size_t *peak)
+{
+  *now  = heldBytes;
+  *peak = peakBytes;
+}
+
+void stop()
+{
+  trim();
+  peakBytes = heldBytes;
+}
+
+} // namespace graft::memory

@@ -1,0 +1,16 @@
+// Device memory, counted and reused. The functions are the slots of GraftRuntimeOps.
+#pragma once
+
+#include "impls/gpu/runtime.hpp"
+
+namespace graft::memory
+{
+
+GraftStatus allocate(size_t bytes, void **memory);
+void        release(void *memory);
+GraftStatus allocatePinned(size_t bytes, void **memory);
+void        releasePinned(void *memory);
+void        inUse(size_t *now, size_t *peak);
+void        stop();
+
+} // namespace graft::memory

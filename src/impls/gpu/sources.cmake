@@ -1,0 +1,5 @@
+# The sources that are compiled once for each GPU device, relative to this folder.
+set(GRAFT_GPU_RUNTIME_SOURCES memory.cpp runtime.cpp staging.cpp)
+
+# The kernels, and module.cpp.
+set(GRAFT_GPU_SOURCES)
