@@ -8,4 +8,8 @@ include(CheckCCompilerFlag)
 check_c_compiler_flag(-fcx-fortran-rules GRAFT_HAVE_CX_FORTRAN_RULES)
 target_compile_options(graft_cpu PRIVATE -fno-math-errno -fno-trapping-math $<$<BOOL:${GRAFT_HAVE_CX_FORTRAN_RULES}>:-fcx-fortran-rules>)
 
+# A short inner loop that straddles two cache lines can lose a third of its speed.
+check_c_compiler_flag(-falign-loops=64 GRAFT_HAVE_ALIGN_LOOPS)
+target_compile_options(graft_cpu PRIVATE $<$<BOOL:${GRAFT_HAVE_ALIGN_LOOPS}>:-falign-loops=64>)
+
 target_sources(graft PRIVATE $<TARGET_OBJECTS:graft_cpu>)

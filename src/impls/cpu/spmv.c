@@ -5,6 +5,9 @@
 
 enum { MOST_TWINS = 4 };
 
+/* Short rows of a matrix that no cache holds are faster with one prefetch each. Longer rows, and small matrices, are slower. */
+enum { SHORT_ROW = 64 / sizeof(GraftScalar), UNCACHED_ENTRIES = 1 << 21, PREFETCH_DISTANCE = 384 };
+
 struct GraftSpmvPlan {
   /* If most rows are empty, as in an off-diagonal block: the others. */
   bool      mostly_empty;
@@ -136,6 +139,20 @@ static void RowsTask(void *context, size_t first, size_t last)
   for (GraftInt row = RowAtCost(&job.a, first); row < end; row++) MultiplyRows(1, &job, row);
 }
 
+static void ShortRowsTask(void *context, size_t first, size_t last)
+{
+  const ProductJob job = *(ProductJob *)context;
+  const GraftInt   end = RowAtCost(&job.a, last);
+
+  for (GraftInt row = RowAtCost(&job.a, first); row < end; row++) {
+    const size_t ahead = GraftSmaller((size_t)job.a.starts[row] + PREFETCH_DISTANCE, (size_t)job.a.entries);
+
+    __builtin_prefetch(job.a.values + ahead);
+    __builtin_prefetch(job.a.indices + ahead);
+    MultiplyRows(1, &job, row);
+  }
+}
+
 static void TwinsTask(void *context, size_t first, size_t last)
 {
   const ProductJob job = *(ProductJob *)context;
@@ -150,6 +167,12 @@ static void TwinsTask(void *context, size_t first, size_t last)
   }
 }
 
+static GraftCpuTask *ChooseTask(const GraftSpmvPlan *plan, const GraftCsr *a)
+{
+  if (plan->twins) return TwinsTask;
+  return a->entries >= UNCACHED_ENTRIES && a->entries / SHORT_ROW <= a->rows ? ShortRowsTask : RowsTask;
+}
+
 GraftStatus GraftMultiply_CPU(GraftSpmvPlan *plan, const GraftCsr *a, int64_t version, const GraftScalar *x, const GraftScalar *y,
                               GraftScalar *z)
 {
@@ -160,6 +183,6 @@ GraftStatus GraftMultiply_CPU(GraftSpmvPlan *plan, const GraftCsr *a, int64_t ve
   if (plan->mostly_empty) {
     GraftTry(GraftMap_CPU(y ? GRAFT_MAP_COPY : GRAFT_MAP_FILL, rows, &(GraftMapOperands){.x = y}, z));
     GraftCpuRun(FilledRowsTask, &job, (size_t)plan->filled_count, 3 * entries);
-  } else GraftCpuRun(plan->twins ? TwinsTask : RowsTask, &job, rows + entries, rows + 3 * entries);
+  } else GraftCpuRun(ChooseTask(plan, a), &job, rows + entries, rows + 3 * entries);
   return GRAFT_OK;
 }
