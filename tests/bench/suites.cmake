@@ -2,7 +2,7 @@
 include(${CMAKE_CURRENT_LIST_DIR}/run.cmake)
 
 run_bench(-graft_device ${DEVICE} -size tiny -json)
-if(DEVICE MATCHES "^(cuda|hip)$" AND errors MATCHES "device is unavailable")
+if(DEVICE MATCHES "^(cuda|hip)$" AND errors MATCHES "Device ${DEVICE} is unavailable")
   message("GRAFT_SKIP ${errors}")
   return()
 endif()
