@@ -22,7 +22,7 @@ static PetscErrorCode LoadMatrix(Mat A, GraftRows *rows, GraftWorkloadValues val
   PetscCall(MatGetLayouts(A, &rowLayout, &columnLayout));
   PetscCall(AdoptLayout(rows, rowLayout));
   if (GraftIsWorkload(rows->source)) PetscCall(GraftRowsGenerate(rows, values));
-  else SETERRQ(rows->comm, PETSC_ERR_SUP, "%s: not a workload", rows->source);
+  else PetscCall(GraftRowsRead(rows));
   PetscCheck(columnLayout->N < 0 || columnLayout->N == rows->width, rows->comm, PETSC_ERR_ARG_SIZ,
              "%s: has %" PetscInt_FMT " columns, but %" PetscInt_FMT " are needed", rows->source, rows->width, columnLayout->N);
 
@@ -57,6 +57,45 @@ PetscErrorCode GraftMatLoad(Mat A, const char source[], GraftWorkloadValues valu
   PetscCheck(A && source, PETSC_COMM_SELF, PETSC_ERR_ARG_NULL, "The matrix and its source must not be NULL");
   PetscCall(PetscObjectGetComm((PetscObject)A, &rows.comm));
   error = LoadMatrix(A, &rows, values);
+  PetscCall(GraftRowsDestroy(&rows));
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode LoadVector(Vec x, GraftRows *rows)
+{
+  PetscLayout  layout;
+  VecType      type;
+  PetscScalar *values;
+
+  PetscFunctionBegin;
+  PetscCall(VecGetLayout(x, &layout));
+  PetscCall(AdoptLayout(rows, layout));
+  PetscCall(GraftRowsRead(rows));
+  if (layout->N < 0) PetscCall(VecSetSizes(x, rows->layout->n, rows->layout->N));
+  PetscCall(VecGetType(x, &type));
+  if (!type) PetscCall(VecSetType(x, VECSTANDARD));
+  PetscCall(VecGetArrayWrite(x, &values));
+  for (PetscInt i = 0; i < rows->layout->n; i++) values[i] = rows->offsets[i] < rows->offsets[i + 1] ? rows->values[rows->offsets[i]] : 0;
+  PetscCall(VecRestoreArrayWrite(x, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@
+  GraftVecLoad - Fills a vector from a Matrix Market file of one column, or from a PETSc binary file. Collective.
+
+  The vector takes its size from the file unless it has one; with no type it becomes standard. If a binary file holds a matrix and
+  then a vector, the vector is read. Bad input gives the same error on all ranks and leaves the vector as it was.
+@*/
+PetscErrorCode GraftVecLoad(Vec x, const char path[])
+{
+  GraftRows      rows = {.source = path, .vector = PETSC_TRUE};
+  PetscErrorCode error;
+
+  PetscFunctionBegin;
+  PetscCheck(x && path, PETSC_COMM_SELF, PETSC_ERR_ARG_NULL, "The vector and the path must not be NULL");
+  PetscCall(PetscObjectGetComm((PetscObject)x, &rows.comm));
+  error = LoadVector(x, &rows);
   PetscCall(GraftRowsDestroy(&rows));
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -19,8 +19,9 @@ PetscErrorCode GraftRowsSetSizes(GraftRows *rows, PetscInt height, PetscInt widt
 /* Refuses a number of local entries that cannot be held. With overcommitted memory, trying would get the process killed. */
 PetscErrorCode GraftRowsCheckRoom(const GraftRows *rows, PetscInt64 entries)
 {
-  const double copies = 2, gigabyte = 1e9; /* these rows, and the matrix made from them */
-  const double needed = copies * (double)entries * (sizeof(PetscInt) + sizeof(PetscScalar));
+  const double copies = 2, gigabyte = 1e9;    /* these rows, and the matrix made from them */
+  const double perRow = 6 * sizeof(PetscInt); /* offsets, and AIJ's counts */
+  const double needed = copies * (double)entries * (sizeof(PetscInt) + sizeof(PetscScalar)) + perRow * (double)rows->layout->n;
   const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
 
   PetscFunctionBegin;

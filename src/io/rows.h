@@ -2,7 +2,7 @@
 #pragma once
 
 #include <graftio.h>
-#include "io/agree.h"
+#include "sys/agree.h"
 
 /* What the source guarantees about the matrix. */
 typedef struct {

@@ -1,0 +1,165 @@
+/* The first rank writes a temporary file beside the target, with the others' text as it arrives, and renames it at the end. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+#include "sys/agree.h"
+#include "io/output.h"
+
+enum { CAPACITY = 1 << 20, NAME_ATTEMPTS = 100 };
+
+struct GraftOutput {
+  MPI_Comm    comm;
+  PetscMPIInt rank, size, tag;
+  const char *path;
+  char       *buffer;
+  size_t      used;
+
+  /* On the first rank. */
+  char   target[PATH_MAX], temporary[PATH_MAX + 32]; /* no temporary is used for a pipe or a device */
+  int    descriptor;
+  gzFile file;
+  int    failure; /* the errno of the first write that failed; later text is dropped, so that no rank waits */
+};
+
+#define CheckWrite(condition, output, cause) \
+  PetscCheck(condition, PETSC_COMM_SELF, PETSC_ERR_FILE_WRITE, "%s: cannot write: %s", (output)->path, strerror(cause))
+
+/* The file that is replaced keeps its permissions, and a symbolic link to it stays a link. */
+static PetscErrorCode CreateTemporary(GraftOutput *output, const struct stat *existing)
+{
+  char name[sizeof(output->temporary)];
+
+  PetscFunctionBegin;
+  CheckWrite(*output->path && strlen(output->path) < PATH_MAX, output, *output->path ? ENAMETOOLONG : ENOENT);
+  if (existing) CheckWrite(realpath(output->path, output->target) && !access(output->target, W_OK), output, errno);
+  else PetscCall(PetscStrncpy(output->target, output->path, sizeof(output->target)));
+  for (int attempt = 0; output->descriptor < 0; attempt++) {
+    (void)snprintf(name, sizeof(name), "%s.%ld.part", output->target, (long)getpid() + attempt);
+    output->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, existing ? existing->st_mode & ACCESSPERMS : DEFFILEMODE);
+    CheckWrite(output->descriptor >= 0 || (errno == EEXIST && attempt < NAME_ATTEMPTS), output, errno);
+  }
+  PetscCall(PetscStrncpy(output->temporary, name, sizeof(output->temporary)));
+  if (existing) (void)fchmod(output->descriptor, existing->st_mode & ACCESSPERMS);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Open(GraftOutput *output)
+{
+  struct stat status;
+  PetscBool   gzipped;
+
+  PetscFunctionBegin;
+  PetscCall(PetscMalloc1(CAPACITY, &output->buffer));
+  if (output->rank != 0) PetscFunctionReturn(PETSC_SUCCESS);
+  if (stat(output->path, &status)) PetscCall(CreateTemporary(output, NULL));
+  else if (S_ISREG(status.st_mode)) PetscCall(CreateTemporary(output, &status));
+  else output->descriptor = open(output->path, O_WRONLY | O_CLOEXEC);
+  CheckWrite(output->descriptor >= 0, output, errno);
+  PetscCall(PetscStrendswith(output->path, ".gz", &gzipped));
+  output->file = gzdopen(output->descriptor, gzipped ? "wb1" : "wbT");
+  CheckWrite(output->file, output, ENOMEM);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void NoteFailure(GraftOutput *output)
+{
+  if (!output->failure) output->failure = errno ? errno : EIO;
+}
+
+/* An empty message ends a rank's part. Sends are synchronous, so that text does not pile up on the first rank. */
+static PetscErrorCode Flush(GraftOutput *output)
+{
+  PetscFunctionBegin;
+  if (output->rank != 0) PetscCallMPI(MPI_Ssend(output->buffer, (PetscMPIInt)output->used, MPI_CHAR, 0, output->tag, output->comm));
+  else if (!output->failure && gzfwrite(output->buffer, 1, output->used, output->file) != output->used) NoteFailure(output);
+  output->used = 0;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* For a line or so at a time. */
+PetscErrorCode GraftOutputWrite(GraftOutput *output, const char text[], size_t length)
+{
+  if (output->used + length > CAPACITY) PetscCall(Flush(output));
+  memcpy(output->buffer + output->used, text, length);
+  output->used += length;
+  return PETSC_SUCCESS;
+}
+
+static PetscErrorCode WriteOtherRanks(GraftOutput *output)
+{
+  PetscFunctionBegin;
+  for (PetscMPIInt rank = 1; rank < output->size;) {
+    MPI_Status  status;
+    PetscMPIInt length;
+
+    PetscCallMPI(MPI_Recv(output->buffer, CAPACITY, MPI_CHAR, rank, output->tag, output->comm, &status));
+    PetscCallMPI(MPI_Get_count(&status, MPI_CHAR, &length));
+    output->used = (size_t)length;
+    if (length) PetscCall(Flush(output));
+    else rank++;
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A rank whose writer fails still takes its turn. */
+static PetscErrorCode WriteParts(GraftOutput *output, GraftWriter *writer, void *context)
+{
+  PetscErrorCode error;
+
+  PetscFunctionBegin;
+  error = writer(output, context);
+  if (output->used) PetscCall(Flush(output));
+  if (output->rank == 0) PetscCall(WriteOtherRanks(output));
+  else PetscCall(Flush(output));
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void Close(GraftOutput *output)
+{
+  if (output->file ? gzclose(output->file) != Z_OK : output->descriptor >= 0 && close(output->descriptor)) NoteFailure(output);
+  output->file       = NULL;
+  output->descriptor = -1;
+}
+
+static PetscErrorCode Commit(GraftOutput *output)
+{
+  PetscFunctionBegin;
+  if (output->rank != 0) PetscFunctionReturn(PETSC_SUCCESS);
+  if (gzflush(output->file, Z_FINISH) != Z_OK || (*output->temporary && fsync(output->descriptor))) NoteFailure(output);
+  Close(output);
+  CheckWrite(!output->failure, output, output->failure);
+  CheckWrite(!*output->temporary || !rename(output->temporary, output->target), output, errno);
+  *output->temporary = '\0';
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Write(GraftOutput *output, GraftWriter *writer, void *context)
+{
+  PetscFunctionBegin;
+  GraftCallAgreed(output->comm, Open(output));
+  GraftCallAgreed(output->comm, WriteParts(output, writer, context));
+  GraftCallAgreed(output->comm, Commit(output));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Collective on the object. The file is gzipped if its name ends in .gz. */
+PetscErrorCode GraftWriteFile(PetscObject object, const char path[], GraftWriter *writer, void *context)
+{
+  GraftOutput    output = {.path = path, .descriptor = -1};
+  PetscErrorCode error;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectGetComm(object, &output.comm));
+  PetscCall(PetscObjectGetNewTag(object, &output.tag));
+  PetscCallMPI(MPI_Comm_rank(output.comm, &output.rank));
+  PetscCallMPI(MPI_Comm_size(output.comm, &output.size));
+  error = Write(&output, writer, context);
+  Close(&output);
+  if (*output.temporary) (void)unlink(output.temporary);
+  PetscCall(PetscFree(output.buffer));
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,12 @@
+/* A file that all ranks write, one after another, and that appears whole or not at all. */
+#pragma once
+
+#include "sys/compat.h"
+
+typedef struct GraftOutput GraftOutput;
+
+/* Writes this rank's part. It must not communicate. */
+typedef PetscErrorCode GraftWriter(GraftOutput *, void *context);
+
+PetscErrorCode GraftWriteFile(PetscObject, const char path[], GraftWriter *, void *context);
+PetscErrorCode GraftOutputWrite(GraftOutput *, const char text[], size_t length);
