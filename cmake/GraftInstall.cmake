@@ -1,0 +1,52 @@
+# The installed tree can be moved: its parts find each other by relative paths. PETSc and MPI are named by absolute paths, as the
+# library works only with the ones that it was built for.
+include(CMakePackageConfigHelpers)
+
+get_property(modules GLOBAL PROPERTY GRAFT_INSTALLED_MODULES)
+set(programs "")
+foreach(program graft_cli graft-bench)
+  if(TARGET ${program})
+    list(APPEND programs ${program})
+  endif()
+endforeach()
+set_target_properties(graft ${modules} ${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_property(TARGET ${programs} PROPERTY INSTALL_RPATH $ORIGIN/../lib)
+
+install(TARGETS graft EXPORT GraftTargets LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+install(TARGETS ${modules} LIBRARY DESTINATION lib/graft)
+install(TARGETS ${programs} RUNTIME DESTINATION bin)
+install(DIRECTORY include/ DESTINATION include)
+
+set(dependency_includes ${PETSC_INCLUDE_DIRS} ${MPI_C_INCLUDE_DIRS})
+set(dependency_libraries ${PETSC_LINK_LIBRARIES} ${MPI_C_LIBRARIES})
+list(REMOVE_DUPLICATES dependency_includes)
+list(REMOVE_ITEM dependency_includes ${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES})
+
+set(pc_cflags "")
+foreach(folder IN LISTS dependency_includes)
+  string(APPEND pc_cflags " -I${folder}")
+endforeach()
+set(pc_libs "")
+foreach(library IN LISTS dependency_libraries)
+  cmake_path(GET library PARENT_PATH folder)
+  if(IS_ABSOLUTE ${library})
+    string(APPEND pc_libs " ${library}")
+    if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+      string(APPEND pc_libs " -Wl,-rpath,${folder}")
+    endif()
+  else()
+    string(APPEND pc_libs " -l${library}")
+  endif()
+endforeach()
+
+set(package ${PROJECT_BINARY_DIR}/package)
+configure_file(cmake/graft.pc.in ${package}/graft.pc @ONLY)
+configure_file(cmake/GraftConfig.cmake.in ${package}/GraftConfig.cmake @ONLY)
+write_basic_package_version_file(${package}/GraftConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${package}/graft.pc DESTINATION lib/pkgconfig)
+install(FILES ${package}/GraftConfig.cmake ${package}/GraftConfigVersion.cmake DESTINATION lib/cmake/Graft)
+install(EXPORT GraftTargets NAMESPACE Graft:: DESTINATION lib/cmake/Graft)
+
+# All that is installed, for a build without the tests.
+add_custom_target(graft_product)
+add_dependencies(graft_product graft ${modules} ${programs})

@@ -13,3 +13,11 @@ foreach(device IN LISTS devices)
     set_tests_properties(devices.runtime.${device} PROPERTIES RUN_SERIAL ON)
   endif()
 endforeach()
+
+# A sanitized library cannot be linked by a plain cc.
+if(NOT GRAFT_SANITIZE)
+  list(FILTER devices EXCLUDE REGEX "^sim")
+  list(GET PETSC_INCLUDE_DIRS 0 petsc_headers)
+  graft_add_test(devices.install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${petsc_headers}
+    ${devices})
+endif()

@@ -72,7 +72,7 @@ __device__ __forceinline__ T loadOnce(const T *pointer)
 {
   static_assert(std::is_trivially_copyable_v<T>);
   using Word          = AlignedWord<alignof(T)>;
-  constexpr int count = sizeof(T) / sizeof(Word); // NOLINT(bugprone-sizeof-expression): Word may be T
+  constexpr int count = sizeof(T) / sizeof(Word);
   Word          words[count];
   T             value;
 

@@ -1,0 +1,123 @@
+# shellcheck shell=bash
+# What scripts/demo, scripts/test and CI share: installing what is missing, and building. Source it from the project's root.
+
+build_dir=${GRAFT_BUILD_DIR:-build}
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+apt_packages=() conda_packages=() apt_updated=false
+
+if [[ -n ${CONDA_PREFIX:-} ]]; then
+  export PKG_CONFIG_PATH=${PKG_CONFIG_PATH:+$PKG_CONFIG_PATH:}$CONDA_PREFIX/lib/pkgconfig
+  export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$CONDA_PREFIX
+fi
+
+die() {
+  echo "$0: $*" >&2
+  exit 1
+}
+
+have() {
+  command -v "$1" >/dev/null
+}
+
+have_petsc() {
+  [[ -n ${PETSC_DIR:-} ]] || pkg-config --exists 'PETSc >= 3.18' 2>/dev/null || pkg-config --exists 'petsc >= 3.18' 2>/dev/null
+}
+
+have_zlib() {
+  pkg-config --exists zlib 2>/dev/null
+}
+
+# need APT_PACKAGE CONDA_PACKAGE CHECK... notes a package for install_needed, unless the check succeeds.
+need() {
+  if "${@:3}"; then return; fi
+  apt_packages+=("$1")
+  conda_packages+=("$2")
+}
+
+apt_get() {
+  local as_root=()
+  if ((EUID != 0)); then
+    have sudo || die "this needs root, and there is no sudo: apt-get $*"
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
+}
+
+apt_update() {
+  $apt_updated || apt_get update
+  apt_updated=true
+}
+
+apt_install() {
+  echo "Installing with apt: $*"
+  apt_update
+  apt_get install -y --no-install-recommends "$@" >/dev/null
+}
+
+conda_install() {
+  local tool
+  for tool in "${MAMBA_EXE:-}" "${CONDA_EXE:-}" micromamba mamba conda; do
+    have "$tool" || continue
+    echo "Installing from conda-forge into $CONDA_PREFIX: $*"
+    "$tool" install -y -q -p "$CONDA_PREFIX" -c conda-forge "$@"
+    return
+  done
+  die "an environment is active, but there is no conda, mamba or micromamba to install: $*"
+}
+
+install_needed() {
+  if ((${#apt_packages[@]} == 0)); then
+    return
+  elif [[ -n ${CONDA_PREFIX:-} ]]; then
+    conda_install "${conda_packages[@]}"
+  elif have apt-get; then
+    apt_install "${apt_packages[@]}"
+  else
+    die "there is no apt and no active conda environment. Install your system's equivalents of: ${apt_packages[*]}"
+  fi
+  apt_packages=() conda_packages=()
+}
+
+# Installs those of some Debian packages that apt has and the machine lacks. The tests that need one skip without it.
+install_where_offered() {
+  local package missing=() offered=()
+  have apt-get && [[ -z ${CONDA_PREFIX:-} ]] || return 0
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *" installed" ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)) && ! have sudo; then
+    echo "Going on without these, which only root can install: ${missing[*]}"
+    return
+  fi
+  apt_update
+  for package in "${missing[@]}"; do
+    if apt-get -s install --no-install-recommends "$package" &>/dev/null; then offered+=("$package"); fi
+  done
+  ((${#offered[@]} == 0)) || apt_install "${offered[@]}"
+}
+
+install_build_tools() {
+  need gcc c-compiler have "${CC:-cc}"
+  need g++ cxx-compiler have "${CXX:-c++}"
+  need cmake cmake have cmake
+  need make make have make
+  need pkg-config pkg-config have pkg-config
+  install_needed
+  need libpetsc-real-dev petsc have_petsc
+  need zlib1g-dev zlib have_zlib
+  install_needed
+  have_petsc || die "this system's PETSc is older than 3.18. Use a conda environment, or set PETSC_DIR"
+}
+
+# configure [CMAKE_OPTION...]
+configure() {
+  local generator=()
+  if [[ ! -e $build_dir/CMakeCache.txt && -z ${CMAKE_GENERATOR:-} ]] && have ninja; then generator=(-G Ninja); fi
+  cmake -S . -B "$build_dir" "${generator[@]}" "$@"
+}
+
+# build TARGET
+build() {
+  cmake --build "$build_dir" --parallel "$jobs" --target "$1"
+}
