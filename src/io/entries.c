@@ -1,5 +1,13 @@
 #include "io/entries.h"
 
+static PetscErrorCode Grow(void *array, size_t bytes)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscRealloc(bytes, array));
+  GraftPreferHugePages(*(void **)array, bytes);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode Reserve(GraftEntries *entries, const GraftRows *rows, size_t more)
 {
   const size_t capacity = 2 * entries->count + more + 1;
@@ -7,9 +15,9 @@ static PetscErrorCode Reserve(GraftEntries *entries, const GraftRows *rows, size
   PetscFunctionBegin;
   PetscCall(GraftRowsCheckRoom(rows, (PetscInt64)entries->count));
   if (entries->count + more < entries->capacity) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscRealloc(capacity * sizeof(PetscInt), &entries->rows));
-  PetscCall(PetscRealloc(capacity * sizeof(PetscInt), &entries->columns));
-  PetscCall(PetscRealloc(capacity * sizeof(PetscScalar), &entries->values));
+  PetscCall(Grow(&entries->rows, capacity * sizeof(PetscInt)));
+  PetscCall(Grow(&entries->columns, capacity * sizeof(PetscInt)));
+  PetscCall(Grow(&entries->values, capacity * sizeof(PetscScalar)));
   entries->capacity = capacity;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,4 +1,5 @@
-/* The C library is the reference, but too slow for large files. Numbers of up to 19 digits and of moderate size take a short cut. */
+/* The C library is the reference, but too slow for large files. So numbers are converted in extended precision, and the library is
+   asked only about the few that fall too near the midpoint of two doubles to be sure of. */
 #include <float.h>
 #include <locale.h>
 #include <math.h>
@@ -7,28 +8,44 @@
 #include <string.h>
 #include "io/number.h"
 
-/* With a significand of 64 bits, these many digits and these powers of ten are exact. */
-enum { EXACT_DIGITS = 19, EXACT_POWER = 27, LONG_ENOUGH = LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113 };
+enum { FINE_POWERS = 28, COARSE_POWERS = 12 };
 
-static const long double powers[EXACT_POWER + 1] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
-                                                    1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
-                                                    1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+static const long double fine[FINE_POWERS]     = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
+                                                  1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
+                                                  1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+static const long double coarse[COARSE_POWERS] = {1e0L,   1e28L,  1e56L,  1e84L,  1e112L, 1e140L,
+                                                  1e168L, 1e196L, 1e224L, 1e252L, 1e280L, 1e308L};
+
+/* digits * 10^exponent, perhaps with later digits dropped. */
+typedef struct {
+  uint64_t digits;
+  int      exponent;
+} Decimal;
+
+/* The analysis below needs the x87's format or quadruple precision. */
+static inline bool CanScale(int exponent)
+{
+  return (LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113) && abs(exponent) < FINE_POWERS * COARSE_POWERS;
+}
 
 static inline long double Scale(long double x, int exponent)
 {
-  return exponent < 0 ? x / powers[-exponent] : x * powers[exponent];
+  const long double power = fine[abs(exponent) % FINE_POWERS] * coarse[abs(exponent) / FINE_POWERS];
+
+  return exponent < 0 ? x / power : x * power;
 }
 
-/* Rounds digits * 10^exponent to a double, or returns false. Rounding twice can only err if the first lands midway between doubles. */
-static inline bool Compose(uint64_t digits, int exponent, double *value)
+/* Finds the nearest double, or returns false. Dropping digits past the 19th errs by less than 1e-18, and each of four roundings by
+   less than 6e-20. If both ends of that range round alike, so does the true value. */
+static inline bool Round(Decimal decimal, double *value)
 {
-  long double wide, reflected;
+  const long double doubt = 1.5e-18L;
+  long double       wide;
 
-  if (!LONG_ENOUGH || abs(exponent) > EXACT_POWER) return false;
-  wide      = Scale((long double)digits, exponent);
-  *value    = (double)wide;
-  reflected = wide + (wide - *value); /* from midway, this is the other double */
-  return wide == *value || reflected != (double)reflected;
+  if (!CanScale(decimal.exponent)) return false;
+  wide   = Scale((long double)decimal.digits, decimal.exponent);
+  *value = (double)(wide - doubt * wide);
+  return *value == (double)(wide + doubt * wide);
 }
 
 static locale_t EnterCLocale(void)
@@ -53,18 +70,13 @@ static char *ParseWithLibrary(const char text[], double *value)
   return end == text ? NULL : end;
 }
 
-/* Appends digits to a number. Leading zeros are not counted. */
-static inline char *ScanDigits(char *text, uint64_t *digits, long *count)
+/* Appends as many digits as fit, and counts the rest in the exponent. */
+static inline char *ScanDigits(char *text, Decimal *decimal)
 {
-  uint64_t    number = *digits;
-  const char *first;
+  const uint64_t full = 1000000000000000000; /* the least with 19 digits */
 
-  if (!*count) {
-    while (*text == '0') text++;
-  }
-  for (first = text; GraftIsDigit(*text); text++) number = 10 * number + (uint64_t)(*text - '0');
-  *digits = number;
-  *count += text - first;
+  for (; GraftIsDigit(*text) && decimal->digits < full; text++) decimal->digits = 10 * decimal->digits + (uint64_t)(*text - '0');
+  for (; GraftIsDigit(*text); text++) decimal->exponent++;
   return text;
 }
 
@@ -87,24 +99,23 @@ static inline char *ScanExponent(char *text, int *exponent)
 
 char *GraftParseReal(char text[], double *value)
 {
-  char    *start    = text + (*text == '-' || *text == '+'), *end;
-  uint64_t digits   = 0;
-  long     count    = 0;
-  int      exponent = 0;
+  char   *start   = text + (*text == '-' || *text == '+'), *end;
+  Decimal decimal = {0};
+  double  size;
 
   if (!GraftIsDigit(start[*start == '.'])) return *start > '9' ? ParseWithLibrary(text, value) : NULL; /* inf and nan */
-  end = ScanDigits(start, &digits, &count);
+  end = ScanDigits(start, &decimal);
   if (*end == '.') {
     char *fraction = end + 1;
 
-    end      = ScanDigits(fraction, &digits, &count);
-    exponent = (int)(fraction - end);
+    end = ScanDigits(fraction, &decimal);
+    decimal.exponent -= (int)(end - fraction);
   }
-  end = ScanExponent(end, &exponent);
-  if (!exponent && count <= DBL_DIG) *value = (double)(int64_t)digits;
-  else if (count > EXACT_DIGITS || !Compose(digits, exponent, value)) ParseWithLibrary(start, value);
-  *value = copysign(*value, *text == '-' ? -1 : 1);
-  return isinf(*value) ? NULL : end;
+  end = ScanExponent(end, &decimal.exponent);
+  if (!decimal.exponent && decimal.digits < (uint64_t)1 << DBL_MANT_DIG) size = (double)(int64_t)decimal.digits;
+  else if (!Round(decimal, &size)) ParseWithLibrary(start, &size);
+  *value = copysign(size, *text == '-' ? -1 : 1);
+  return isinf(size) ? NULL : end;
 }
 
 char *GraftFormatCount(char text[], uint64_t count)
@@ -120,17 +131,17 @@ char *GraftFormatCount(char text[], uint64_t count)
   return text + (end - first);
 }
 
-/* Writes digits * 10^exponent, much as %g would. */
-static char *FormatDecimal(char text[], uint64_t digits, int exponent)
+/* As 12.5 or 1.25e-3. The digits must not be zero. */
+static char *FormatDecimal(char text[], Decimal decimal)
 {
   char *end;
-  int   length, point;
+  int   length, point, exponent = decimal.exponent;
 
-  for (; digits % 10 == 0; digits /= 10) exponent++;
-  end    = GraftFormatCount(text + 1, digits);
+  for (; decimal.digits % 10 == 0; decimal.digits /= 10) exponent++;
+  end    = GraftFormatCount(text + 1, decimal.digits);
   length = (int)(end - text) - 1;
   point  = length + exponent > 0 && exponent < 0 ? length + exponent : 1;
-  memmove(text, text + 1, (size_t)point);
+  for (int k = 0; k < point; k++) text[k] = text[k + 1];
   text[point] = '.';
   if (point == length) end--;
   exponent += length - point;
@@ -160,14 +171,13 @@ char *GraftFormatReal(char text[], double value)
 
   /* Try the digits that a short decimal would have had, then as many as any double needs. */
   leading = (int)floor(log10(size));
-  for (int length = DBL_DIG; length <= DBL_DECIMAL_DIG; length++) {
-    const int exponent = leading + 1 - length;
-    uint64_t  digits;
-    double    back;
+  for (int length = DBL_DIG; length <= DBL_DECIMAL_DIG; length += DBL_DECIMAL_DIG - DBL_DIG) {
+    Decimal decimal = {.exponent = leading + 1 - length};
+    double  back;
 
-    if (abs(exponent) > EXACT_POWER) break;
-    digits = (uint64_t)llrintl(Scale(size, -exponent));
-    if (Compose(digits, exponent, &back) && back == size) return FormatDecimal(text, digits, exponent);
+    if (!CanScale(decimal.exponent)) break;
+    decimal.digits = (uint64_t)llrintl(Scale(size, -decimal.exponent));
+    if (Round(decimal, &back) && back == size) return FormatDecimal(text, decimal);
   }
   return FormatWithLibrary(text, size);
 }

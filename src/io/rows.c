@@ -1,3 +1,4 @@
+#include <sys/mman.h>
 #include <unistd.h>
 #include "io/rows.h"
 
@@ -33,6 +34,16 @@ PetscErrorCode GraftRowsCheckRoom(const GraftRows *rows, PetscInt64 entries)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Faulting in fresh memory a small page at a time can take longer than parsing what goes into it. */
+void GraftPreferHugePages(void *array, size_t bytes)
+{
+#if defined(MADV_HUGEPAGE)
+  const size_t hugePage = 1 << 21, intoPage = (size_t)array % (size_t)sysconf(_SC_PAGESIZE);
+
+  if (bytes >= hugePage) (void)madvise((char *)array - intoPage, intoPage + bytes, MADV_HUGEPAGE);
+#endif
+}
+
 /* Makes room for the local entries. The offsets start as zeros. */
 PetscErrorCode GraftRowsAllocate(GraftRows *rows, PetscInt64 entries)
 {
@@ -41,6 +52,8 @@ PetscErrorCode GraftRowsAllocate(GraftRows *rows, PetscInt64 entries)
   PetscCall(PetscCalloc1((size_t)rows->layout->n + 1, &rows->offsets));
   PetscCall(PetscMalloc1(entries + 1, &rows->columns));
   PetscCall(PetscMalloc1(entries + 1, &rows->values));
+  GraftPreferHugePages(rows->columns, (size_t)entries * sizeof(PetscInt));
+  GraftPreferHugePages(rows->values, (size_t)entries * sizeof(PetscScalar));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

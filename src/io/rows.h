@@ -27,6 +27,7 @@ PetscErrorCode GraftRowsSetSizes(GraftRows *, PetscInt height, PetscInt width);
 PetscErrorCode GraftRowsAllocate(GraftRows *, PetscInt64 entries);
 PetscErrorCode GraftRowsCheckRoom(const GraftRows *, PetscInt64 entries);
 PetscErrorCode GraftRowsDestroy(GraftRows *);
+void           GraftPreferHugePages(void *array, size_t bytes);
 
 PetscBool      GraftIsWorkload(const char source[]);
 PetscErrorCode GraftRowsGenerate(GraftRows *, GraftWorkloadValues);
