@@ -163,6 +163,13 @@ void strayPointersAreRefused()
   CHECK_FAILS(GRAFT_FAILED, "overlap", runtimeOps.copy(device.data(), device.data() + 1, 2 * sizeof(unsigned)));
 }
 
+void theLimitsAreARealCards()
+{
+  CHECK(card().waveWidth == GRAFT_SIM_WAVE);
+  CHECK(card().sharedBytes == size_t(GRAFT_SIM_WAVE == 32 ? 227 : 64) * 1024);
+  if (GRAFT_SIM_WAVE == 64) CHECK_FAILS(GRAFT_FAILED, "32 bits", launch(store, {size_t(1) << 24, 256}, 1, mailbox().flag));
+}
+
 GraftStatus restartWithMemory(const char *bytes)
 {
   const char *name = "GRAFT_SIM_MEMORY_BYTES";
@@ -201,6 +208,7 @@ Tests simulatorTests()
       {"an ended lane gives NaN", anEndedLaneGivesNaN},
       {"faulty kernels are stopped", faultyKernelsAreStopped},
       {"stray pointers are refused", strayPointersAreRefused},
+      {"the limits are a real card's", theLimitsAreARealCards},
       {"memory can be capped", memoryCanBeCapped},
   };
 }

@@ -15,6 +15,10 @@ __device__ constexpr int waveWidth()
 #endif
 }
 
+#if defined(__HIP_DEVICE_COMPILE__) && HIP_VERSION_MAJOR < 6
+static_assert(waveWidth() == __AMDGCN_WAVEFRONT_SIZE);
+#endif
+
 using WideWord = unsigned __attribute__((ext_vector_type(4)));
 
 template <class Word>

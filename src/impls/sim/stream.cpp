@@ -64,6 +64,8 @@ GraftStatus sim::launch(const LaunchShape &shape, Kernel kernel)
   if (shape.blocks == 0 || shape.blocks > INT_MAX) return fail(GRAFT_FAILED, "cannot launch a kernel on %zu blocks", shape.blocks);
   if (shape.threads < 1 || shape.threads > maxThreads)
     return fail(GRAFT_FAILED, "cannot launch a kernel with %d threads in a block: the card allows 1 to %d", shape.threads, maxThreads);
+  if (waveWidth == 64 && shape.blocks * shape.threads > UINT32_MAX)
+    return fail(GRAFT_FAILED, "cannot launch a kernel on %zu threads: AMD cards count them in 32 bits", shape.blocks * shape.threads);
   if (shape.sharedBytes > maxSharedBytes)
     return fail(GRAFT_FAILED, "cannot launch a kernel with %zu bytes of shared memory: the card has %zu", shape.sharedBytes,
                 maxSharedBytes);
