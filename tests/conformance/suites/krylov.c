@@ -1,0 +1,120 @@
+/* The common Krylov methods move no vector between host and device while they iterate. */
+#include "conformance.h"
+
+enum { SIDE = 32, N = SIDE * SIDE, ITERATIONS = 8 };
+
+static const char *const methods[] = {
+    "-ksp_type richardson -pc_type jacobi", "-ksp_type chebyshev -pc_type jacobi -ksp_chebyshev_eigenvalues 0.05,2",
+    "-ksp_type cg -pc_type jacobi",         "-ksp_type gmres -pc_type jacobi -ksp_gmres_restart 5",
+    "-ksp_type bcgs -pc_type jacobi",
+};
+
+/* Set-up ends with the first iteration. An iteration has up to three products, with a halo each, and some scalars. */
+static PetscErrorCode WatchIterations(KSP ksp, PetscInt iteration, PetscReal norm, void *checked)
+{
+  const PetscInt64 halo = setting.size > 1 ? 2 * SIDE : 0, allowed = (3 * halo + 32) * (PetscInt64)sizeof(PetscScalar);
+
+  PetscFunctionBeginUser;
+  (void)ksp;
+  (void)norm;
+  if (iteration > 1) {
+    ExpectBetween(Counted(GRAFT_USAGE_BYTES_TO_HOST), 0, allowed);
+    ExpectBetween(Counted(GRAFT_USAGE_BYTES_TO_DEVICE), 0, allowed);
+    ExpectCount(Counted(GRAFT_USAGE_HOST_FALLBACKS), 0);
+    ++*(PetscInt *)checked;
+  }
+  PetscCall(StartCounting());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The vectors are the caller's again afterwards. */
+static PetscErrorCode Solve(const char options[], Vec b, Vec x)
+{
+  PetscInt checked = 0;
+  KSP      ksp;
+  Mat      A;
+  Vec      solution, rhs;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateGridMat(SIDE, 0, &A));
+  PetscCall(CreateSolver(A, options, ITERATIONS, &ksp));
+  PetscCall(KSPSetInitialGuessNonzero(ksp, PETSC_TRUE));
+  PetscCall(KSPMonitorSet(ksp, WatchIterations, &checked, NULL));
+  PetscCall(FillOnHost(b, 1));
+  PetscCall(FillOnHost(x, 2));
+  PetscCall(KSPSolve(ksp, b, x));
+  Expect(checked >= ITERATIONS - 2);
+  RecordSolution(x);
+  RecordVec(b);
+  PetscCall(KSPGetSolution(ksp, &solution));
+  PetscCall(KSPGetRhs(ksp, &rhs));
+  Expect(solution == x && rhs == b);
+  PetscCall(DestroySolver(&ksp));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SolveWithEach(Vec *b, Vec *x)
+{
+  PetscFunctionBeginUser;
+  for (PetscInt m = 0; m < LENGTH(methods); m++) PetscCall(Solve(methods[m], *b, *x));
+  PetscCall(VecDestroy(b));
+  PetscCall(VecDestroy(x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode OurVectors(void)
+{
+  Vec b, x;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateVec(N, 1, &b));
+  PetscCall(VecDuplicate(b, &x));
+  PetscCall(SolveWithEach(&b, &x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode GhostedVectors(void)
+{
+  Vec b, x;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecCreateGhost(PETSC_COMM_WORLD, LocalSize(N), N, 1, (PetscInt[]){setting.rank ? 0 : N - 1}, &b));
+  PetscCall(VecDuplicate(b, &x));
+  PetscCall(SolveWithEach(&b, &x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode UserArrays(void)
+{
+  Vec b, x;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateEmptyVec(KIND_STOCK, LocalSize(N), &b));
+  PetscCall(CreateEmptyVec(KIND_STOCK, LocalSize(N), &x));
+  PetscCall(SolveWithEach(&b, &x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Block Jacobi works on local vectors, and pipelined methods on split-phase reductions. */
+static PetscErrorCode LocalAndSplitPhase(void)
+{
+  Vec b, x;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateVec(N, 1, &b));
+  PetscCall(VecDuplicate(b, &x));
+  PetscCall(Solve("-ksp_type cg -pc_type bjacobi -sub_pc_type jacobi", b, x));
+  PetscCall(Solve("-ksp_type pipecg -pc_type jacobi", b, x));
+  PetscCall(VecDestroy(&b));
+  PetscCall(VecDestroy(&x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+const Case krylov_cases[] = {
+    {"our_vectors", OurVectors, EACH_MATRIX},
+    {"ghosted_vectors", GhostedVectors, MIRRORED | ONLY_TAKEOVER},
+    {"user_arrays", UserArrays, MIRRORED | ONLY_TAKEOVER},
+    {"local_and_split_phase", LocalAndSplitPhase, EACH_MATRIX},
+    {0},
+};

@@ -1,0 +1,177 @@
+/* Seeded vectors of each kind. */
+#include "conformance.h"
+#include <string.h>
+
+const char *const kind_names[KIND_COUNT] = {"ours", "stock", "cpu", "another device"};
+const PetscInt    edge_lengths[7]        = {0, 1, 31, 33, 63, 65, 4097};
+
+/* The finaliser of SplitMix64. */
+static uint64_t Hash(PetscInt seed, PetscInt64 position)
+{
+  uint64_t bits = (((uint64_t)seed << 44) + (uint64_t)position + 1) * 0x9e3779b97f4a7c15U;
+
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+  return bits ^ (bits >> 31);
+}
+
+PetscInt RandomBelow(PetscInt seed, PetscInt64 position, PetscInt bound)
+{
+  return (PetscInt)(Hash(seed, position) % (uint64_t)bound);
+}
+
+/* Each part is uniform between -1 and 1. */
+PetscScalar RandomScalar(PetscInt seed, PetscInt64 position)
+{
+  PetscScalar value = (PetscReal)(Hash(seed, 2 * position) >> 11) * 0x1p-52 - 1;
+
+#if defined(PETSC_USE_COMPLEX)
+  value += PETSC_i * ((PetscReal)(Hash(seed, 2 * position + 1) >> 11) * 0x1p-52 - 1);
+#endif
+  return value;
+}
+
+/* The empty rank, if there is one, is the last but one. */
+PetscInt LocalSize(PetscInt global)
+{
+  PetscInt owners = setting.size, place = setting.rank;
+
+  if (setting.empty_rank) {
+    if (setting.rank == setting.size - 2) return 0;
+    owners--;
+    place = PetscMin(place, owners - 1);
+  }
+  return global / owners + (place < global % owners);
+}
+
+GraftDeviceType DeviceOfKind(Kind kind)
+{
+  switch (kind) {
+  case KIND_OURS:
+    return setting.device;
+  case KIND_CPU:
+    return GRAFTCPU;
+  case KIND_OTHER_DEVICE:
+    return strcmp(setting.device, "sim32") == 0 ? "sim64" : "sim32";
+  default:
+    return NULL;
+  }
+}
+
+/* A debugging PETSc refuses vector operations on two type names. */
+bool TypeNamesMayMix(void)
+{
+  return setting.takeover || !PetscDefined(USE_DEBUG);
+}
+
+/* Takeover leaves alone a vector that is made for an array of the user's. */
+static PetscErrorCode CreateStockVec(PetscInt local, Vec *x)
+{
+  PetscScalar *array;
+
+  PetscFunctionBeginUser;
+  if (setting.size == 1) PetscCall(VecCreateSeqWithArray(PETSC_COMM_WORLD, 1, local, NULL, x));
+  else PetscCall(VecCreateMPIWithArray(PETSC_COMM_WORLD, 1, local, PETSC_DECIDE, NULL, x));
+  PetscCall(PetscCalloc1(local + 1, &array));
+  PetscCall(VecReplaceArray(*x, array));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Nothing has been written to the vector. */
+PetscErrorCode CreateEmptyVec(Kind kind, PetscInt local, Vec *x)
+{
+  PetscFunctionBeginUser;
+  if (kind == KIND_STOCK) {
+    PetscCall(CreateStockVec(local, x));
+  } else {
+    PetscCall(VecCreate(PETSC_COMM_WORLD, x));
+    PetscCall(VecSetSizes(*x, local, PETSC_DETERMINE));
+    PetscCall(VecSetType(*x, setting.stock || setting.takeover ? VECSTANDARD : VECGRAFT));
+    if (!setting.stock && kind != KIND_OURS) PetscCall(GraftVecSetDevice(*x, DeviceOfKind(kind)));
+  }
+  ExpectDevice(*x, DeviceOfKind(kind));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CreateVec(PetscInt global, PetscInt seed, Vec *x)
+{
+  PetscFunctionBeginUser;
+  PetscCall(CreateEmptyVec(KIND_OURS, LocalSize(global), x));
+  PetscCall(FillOnDevice(*x, seed));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* x[i] = RandomScalar(seed, i), with no valid copy on the device. */
+PetscErrorCode FillOnHost(Vec x, PetscInt seed)
+{
+  PetscScalar *values;
+  PetscInt     first, end;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecGetOwnershipRange(x, &first, &end));
+  PetscCall(VecGetArrayWrite(x, &values));
+  for (PetscInt i = first; i < end; i++) values[i - first] = RandomScalar(seed, i);
+  PetscCall(VecRestoreArrayWrite(x, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Leaves no valid copy on the host, so that any later use there shows as a download. */
+PetscErrorCode MoveToDevice(Vec x)
+{
+  PetscScalar *values;
+
+  PetscFunctionBeginUser;
+  if (setting.stock) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GraftVecGetDeviceArray(x, &values));
+  PetscCall(GraftVecRestoreDeviceArray(x, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode FillOnDevice(Vec x, PetscInt seed)
+{
+  PetscFunctionBeginUser;
+  PetscCall(FillOnHost(x, seed));
+  PetscCall(MoveToDevice(x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SetEntry(Vec x, PetscInt global_index, PetscScalar value)
+{
+  PetscScalar *values;
+  PetscInt     first, end;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecGetOwnershipRange(x, &first, &end));
+  PetscCall(VecGetArray(x, &values));
+  if (first <= global_index && global_index < end) values[global_index - first] = value;
+  PetscCall(VecRestoreArray(x, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ExpectDeviceAt(Place place, Vec x, GraftDeviceType expected)
+{
+  GraftDeviceType device;
+
+  PetscFunctionBeginUser;
+  if (setting.stock) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GraftVecGetDevice(x, &device));
+  ExpectNameAt(place, device, expected);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ExpectSameBitsAt(Place place, Vec x, Vec y)
+{
+  const PetscScalar *first, *second;
+  PetscInt           n;
+  PetscBool          same;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecGetLocalSize(x, &n));
+  PetscCall(VecGetArrayRead(x, &first));
+  PetscCall(VecGetArrayRead(y, &second));
+  PetscCall(PetscArraycmp(first, second, n, &same));
+  if (!same && !setting.stock) Fail(place, "differ in their bits");
+  PetscCall(VecRestoreArrayRead(y, &second));
+  PetscCall(VecRestoreArrayRead(x, &first));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
