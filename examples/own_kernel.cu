@@ -1,12 +1,8 @@
 // The kernel of own_kernel.c, for nvcc or hipcc.
 #if defined(__HIP__)
   #include <hip/hip_runtime.h>
-using Stream              = hipStream_t;
-constexpr auto &lastError = hipGetLastError;
-#else
-  #include <cuda_runtime.h>
-using Stream              = cudaStream_t;
-constexpr auto &lastError = cudaGetLastError;
+  #define cudaStream_t     hipStream_t
+  #define cudaGetLastError hipGetLastError
 #endif
 
 __global__ void cube(size_t n, double *x)
@@ -21,6 +17,6 @@ extern "C" int QueueCube(size_t n, double *x, void *stream)
 {
   constexpr unsigned threads = 256;
 
-  if (n > 0) cube<<<(n + threads - 1) / threads, threads, 0, static_cast<Stream>(stream)>>>(n, x);
-  return lastError();
+  if (n > 0) cube<<<(n + threads - 1) / threads, threads, 0, static_cast<cudaStream_t>(stream)>>>(n, x);
+  return cudaGetLastError();
 }

@@ -132,6 +132,10 @@ static PetscErrorCode RunOnGraft(Run *run)
 static PetscErrorCode RunAll(void)
 {
   PetscFunctionBeginUser;
+#if PETSC_VERSION_GE(3, 21, 0)
+  /* Stock VecMDot() would give BLAS an illegal size on a rank without entries. */
+  PetscCall(PetscOptionsSetValue(NULL, "-vec_mdot_use_gemv", "false"));
+#endif
   PetscCall(Plan());
   PetscCall(StartChecks());
   PetscCall(RunOnStock());

@@ -5,23 +5,14 @@
 static const Shape first_shape  = {"first", .rows = 90, .columns = 120, .length = 1, .extra = 5, .empty_every = 7};
 static const Shape second_shape = {"second", .rows = 90, .columns = 120, .length = 2, .extra = 2, .seed = 10};
 
-static PetscErrorCode CreateGrowingMat(PetscInt rows, PetscInt columns, PetscInt block, Mat *A)
-{
-  PetscFunctionBeginUser;
-  PetscCall(CreateEmptyMat(TestedMatType(), rows, columns, A));
-  PetscCall(MatSetBlockSize(*A, block));
-  PetscCall(MatSetUp(*A));
-  PetscCall(MatSetOption(*A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode WithoutPreallocation(void)
 {
   MatInfo info;
   Mat     A;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateGrowingMat(first_shape.rows, first_shape.columns, 1, &A));
+  PetscCall(CreateEmptyMat(TestedMatType(), first_shape.rows, first_shape.columns, &A));
+  PetscCall(MatSetUp(A));
   PetscCall(InsertShape(A, &first_shape, 1, INSERT_VALUES));
   ExpectMatDevice(A, setting.device);
   PetscCall(StartCounting());
@@ -66,7 +57,7 @@ static PetscErrorCode OtherRanksRows(void)
   Mat            A;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateGrowingMat(n, n, 1, &A));
+  PetscCall(CreateMat(&(Shape){"nearly empty", .rows = n, .columns = n, .length = 1}, &A));
   for (int pass = 0; pass < 2; pass++) {
     PetscCall(MatSetOption(A, MAT_ROW_ORIENTED, pass ? PETSC_FALSE : PETSC_TRUE));
     for (PetscInt k = 0; k < 200; k += 4) {
@@ -81,7 +72,7 @@ static PetscErrorCode OtherRanksRows(void)
     }
     PetscCall(MatAssemblyBegin(A, MAT_FLUSH_ASSEMBLY));
     PetscCall(MatAssemblyEnd(A, MAT_FLUSH_ASSEMBLY));
-    if (setting.rank == 0) PetscCall(MatSetValue(A, corner, 0, 7 + pass, INSERT_VALUES));
+    PetscCall(MatSetValue(A, corner, 0, 7 + pass, INSERT_VALUES));
     PetscCall(Assemble(A));
     RecordMat(A);
   }

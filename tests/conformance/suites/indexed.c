@@ -224,7 +224,7 @@ static PetscErrorCode Coo(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A duplicate keeps the options of the stash. */
+/* A parallel duplicate keeps the options of the stash. */
 static PetscErrorCode SetValues(void)
 {
   const List  list = {66, 100, 66};
@@ -234,8 +234,9 @@ static PetscErrorCode SetValues(void)
 
   PetscFunctionBeginUser;
   PetscCall(CreateVec(list.length, X_SEED, &model));
-  PetscCall(VecSetOption(model, VEC_IGNORE_NEGATIVE_INDICES, PETSC_TRUE));
+  if (setting.size > 1) PetscCall(VecSetOption(model, VEC_IGNORE_NEGATIVE_INDICES, PETSC_TRUE));
   PetscCall(VecDuplicate(model, &x));
+  if (setting.size == 1) PetscCall(VecSetOption(x, VEC_IGNORE_NEGATIVE_INDICES, PETSC_TRUE));
   PetscCall(VecCopy(model, x));
   for (PetscInt k = 0; k < list.count; k++) PetscCall(VecSetValue(x, IndexOn(&list, setting.rank, k), RandomScalar(Y_SEED, k), ADD_VALUES));
   PetscCall(VecAssemblyBegin(x));

@@ -153,7 +153,7 @@ static PetscErrorCode CreateGhosted(PetscInt n, Vec *x)
 static PetscErrorCode NewtonSteps(void)
 {
   const PetscInt   side = 24, n = side * side, iterations = 2;
-  const PetscInt64 scalar = setting.own_memory ? sizeof(PetscScalar) : 0, halo = setting.size > 1 ? 2 * side * scalar : 0;
+  const PetscInt64 scalar = setting.own_memory ? sizeof(PetscScalar) : 0, halo = setting.size > 1 ? 2 * scalar * side : 0;
   MatInfo          info;
   KSP              ksp;
   Mat              A;

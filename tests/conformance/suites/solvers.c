@@ -25,8 +25,8 @@ static const char *const blocks[] = {
     "-pc_type gasm -sub_pc_type ilu",
     "-pc_type composite -pc_composite_type multiplicative -pc_composite_pcs jacobi,bjacobi",
     "-pc_type fieldsplit -pc_fieldsplit_block_size 2 -pc_fieldsplit_type multiplicative",
-    "-pc_type fieldsplit -pc_fieldsplit_block_size 2 -pc_fieldsplit_type schur -pc_fieldsplit_schur_precondition selfp "
-    "-fieldsplit_0_ksp_type preonly -fieldsplit_1_ksp_type preonly",
+    ("-pc_type fieldsplit -pc_fieldsplit_block_size 2 -pc_fieldsplit_type schur -pc_fieldsplit_schur_precondition selfp "
+     "-fieldsplit_0_ksp_type preonly -fieldsplit_1_ksp_type preonly"),
 };
 
 static const char *const direct[] = {
