@@ -12,4 +12,7 @@ target_compile_options(graft_cpu PRIVATE -fno-math-errno -fno-trapping-math $<$<
 check_c_compiler_flag(-falign-loops=64 GRAFT_HAVE_ALIGN_LOOPS)
 target_compile_options(graft_cpu PRIVATE $<$<BOOL:${GRAFT_HAVE_ALIGN_LOOPS}>:-falign-loops=64>)
 
+# Unrolling helps long loops, and hurts those over a sparse row.
+set_source_files_properties(map.c PROPERTIES COMPILE_OPTIONS -funroll-loops)
+
 target_sources(graft PRIVATE $<TARGET_OBJECTS:graft_cpu>)

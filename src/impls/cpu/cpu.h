@@ -10,6 +10,8 @@
   #define GRAFT_SIMD
 #endif
 
+enum { CACHE_LINE = 64 };
+
 GRAFT_INLINE size_t GraftSmaller(size_t m, size_t n)
 {
   return m < n ? m : n;

@@ -26,10 +26,8 @@ GRAFT_INLINE void MapRange(GraftMap map, const MapJob *job, size_t first, size_t
     MapRange(map, job, first, last); \
     break
 
-GRAFT_SIMD static void MapTask(void *context, size_t first, size_t last)
+GRAFT_SIMD static void MapPart(const MapJob *job, size_t first, size_t last)
 {
-  const MapJob *job = context;
-
   switch (job->map) {
     MAP_CASE(GRAFT_MAP_FILL);
     MAP_CASE(GRAFT_MAP_SCALE);
@@ -51,6 +49,17 @@ GRAFT_SIMD static void MapTask(void *context, size_t first, size_t last)
   case GRAFT_MAP_COUNT:
     break;
   }
+}
+
+/* PETSc aligns to 16 bytes only. The entries before the first whole cache line go apart, so that no wide store straddles two. */
+static void MapTask(void *context, size_t first, size_t last)
+{
+  const MapJob *job     = context;
+  const size_t  lead    = -(uintptr_t)(job->w + first) % CACHE_LINE / sizeof(GraftScalar);
+  const size_t  aligned = GraftSmaller(first + lead, last);
+
+  if (first < aligned) MapPart(job, first, aligned);
+  MapPart(job, aligned, last);
 }
 
 static bool HasOnlyZeroBits(GraftScalar a)

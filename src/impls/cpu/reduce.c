@@ -1,9 +1,9 @@
 /* Reductions and searches. A vector is cut into chunks of a fixed size, each chunk is reduced in a fixed number of lanes, and
-   lanes and chunks are combined in order. So the bits depend on neither the threads nor the instruction set. */
+   lanes and chunks are combined in a fixed order. So the bits depend on neither the threads nor the instruction set. */
 #include "impls/cpu/cpu.h"
 
-/* The lanes fill four AVX2 registers, which hides the latency of an addition. */
-enum { CHUNK = 4096, LANES = 128 / sizeof(GraftScalar), MDOT_WIDTH = 4, MDOT_LANES = LANES / 2 };
+/* The lanes fill eight AVX2 registers, which hides the latency of an addition. */
+enum { CHUNK = 4096, LANES = 256 / sizeof(GraftScalar), MDOT_WIDTH = 4, MDOT_LANES = LANES / 4 };
 
 typedef struct {
   GraftReduction            reduction;
@@ -29,6 +29,16 @@ GRAFT_INLINE GraftScalar Accumulate(GraftReduction reduction, GraftScalar total,
   return GraftReductionCombine(reduction, total, GraftReductionTerm(reduction, a, x[i], GraftReductionInputs(reduction) > 1 ? y[i] : 0));
 }
 
+/* By halves, which vectorises. */
+GRAFT_INLINE GraftScalar FoldLanes(GraftReduction reduction, size_t lanes, GraftScalar totals[])
+{
+#pragma GCC unroll 5
+  for (size_t half = lanes / 2; half > 0; half /= 2) {
+    for (size_t lane = 0; lane < half; lane++) totals[lane] = GraftReductionCombine(reduction, totals[lane], totals[lane + half]);
+  }
+  return totals[0];
+}
+
 /* Reduces one chunk of x with each of `width` vectors of y, starting with y[from]. */
 GRAFT_INLINE void ReduceChunk(GraftReduction reduction, int width, const ReduceJob *job, int from, size_t chunk)
 {
@@ -50,9 +60,8 @@ GRAFT_INLINE void ReduceChunk(GraftReduction reduction, int width, const ReduceJ
     }
   }
   for (int j = 0; j < width; j++) {
-    GraftScalar total = totals[j][0];
+    GraftScalar total = FoldLanes(reduction, lanes, totals[j]);
 
-    for (size_t lane = 1; lane < lanes; lane++) total = GraftReductionCombine(reduction, total, totals[j][lane]);
     for (size_t rest = i; rest < last; rest++) total = Accumulate(reduction, total, a, x, y[j], rest);
     job->partials[chunk * (size_t)job->count + (size_t)(from + j)] = total;
   }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Each allocation follows a cache line that records its size. */
-enum { HEADER_BYTES = 64 };
+enum { HEADER_BYTES = CACHE_LINE };
 
 /* Starting and joining a team takes about as long as touching this many scalars. */
 enum { WORK_PER_TEAM = 16384, WORK_PER_THREAD = 2048 };

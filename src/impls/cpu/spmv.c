@@ -6,7 +6,7 @@
 enum { MOST_TWINS = 4 };
 
 /* Short rows of a matrix that no cache holds are faster with one prefetch each. Longer rows, and small matrices, are slower. */
-enum { SHORT_ROW = 64 / sizeof(GraftScalar), UNCACHED_ENTRIES = 1 << 21, PREFETCH_DISTANCE = 384 };
+enum { SHORT_ROW = CACHE_LINE / sizeof(GraftScalar), UNCACHED_ENTRIES = 1 << 21, PREFETCH_DISTANCE = 384 };
 
 struct GraftSpmvPlan {
   /* If most rows are empty, as in an off-diagonal block: the others. */
