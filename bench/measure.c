@@ -2,10 +2,22 @@
    machine slows all of them alike. */
 #include "bench.h"
 
-enum { MOST_CONTENDERS = 2 + MOST_SPMV_ALGORITHMS, LONGEST_BATCH = 2000, USUAL_SAMPLES = 9 };
+enum { MOST_CONTENDERS = 2 + MOST_SPMV_ALGORITHMS, LONGEST_BATCH = 2000 };
 
-static const double batch_seconds = 0.01; /* hides the cost of the wait */
-static const double row_seconds   = 1.5;  /* a slow row gets fewer samples, unless -samples is given */
+/* A slow row gets fewer samples, unless -samples is given. */
+static const double row_seconds = 1.5;
+
+typedef struct {
+  double batch_seconds;
+  int    samples;
+} Schedule;
+
+/* On a GPU, a long batch hides the cost of the wait. On the host, most short batches escape interruption. */
+static Schedule ChooseSchedule(void)
+{
+  if (bench.size == SIZE_TINY) return (Schedule){0, 1};
+  return strcmp(bench.device, GRAFTCPU) != 0 ? (Schedule){0.01, 9} : (Schedule){0.0005, 31};
+}
 
 /* The time once the devices of all ranks are idle. */
 PetscErrorCode Now(double *seconds)
@@ -52,11 +64,13 @@ static PetscErrorCode TimeBatch(Contender *contender, int calls, double *seconds
 /* Warms a contender up, and finds how many calls fill a batch. */
 static PetscErrorCode WarmUp(Contender *contender, int *calls, double *seconds)
 {
+  const double batch_seconds = ChooseSchedule().batch_seconds;
+
   PetscFunctionBeginUser;
   *calls = 1;
   for (int round = 0; round < 3; round++) {
     PetscCall(TimeBatch(contender, *calls, seconds));
-    if (bench.size == SIZE_TINY || *seconds > row_seconds / 3) break;
+    if (batch_seconds == 0 || *seconds > row_seconds / 3) break;
     *calls = (int)PetscMin(ceil(batch_seconds / *seconds), LONGEST_BATCH);
     if (round > 0 && *calls == 1) break;
   }
@@ -77,7 +91,7 @@ PetscErrorCode Measure(int count, Contender contenders[])
     PetscCall(WarmUp(&contenders[k], &calls[k], &seconds));
     round_seconds += calls[k] * seconds;
   }
-  if (!samples) samples = bench.size == SIZE_TINY ? 1 : (int)PetscMin(ceil(row_seconds / round_seconds), USUAL_SAMPLES);
+  if (!samples) samples = (int)fmin(ceil(row_seconds / round_seconds), ChooseSchedule().samples);
   for (int sample = 0; sample < samples; sample++) {
     for (int k = 0; k < count; k++) {
       if (contenders[k].run) PetscCall(TimeBatch(&contenders[k], calls[k], &times[k][sample]));
