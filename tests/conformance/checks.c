@@ -39,7 +39,7 @@ void Fail(Place place, const char format[], ...)
   va_start(arguments, format);
   (void)vsnprintf(text, sizeof(text), format, arguments);
   va_end(arguments);
-  printf("FAILED %s [%s] on rank %d\n  %s:%d: %s: %s\n", running.title, running.input, setting.rank, place.file, place.line, place.text,
+  printf("FAILED %s [%s] on rank %d: %s:%d: %s: %s\n", running.title, running.input, setting.rank, place.file, place.line, place.text,
          text);
   (void)fflush(stdout);
 }

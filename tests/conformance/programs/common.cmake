@@ -33,7 +33,7 @@ endfunction()
 
 # expect(TEXT TEST VALUE), with one of if()'s tests.
 function(expect found test value)
-  if(NOT found ${test} value)
+  if(NOT found ${test} "${value}")
     message(SEND_ERROR "${options}: expected ${test} \"${value}\", found:\n${found}")
   endif()
 endfunction()

@@ -200,13 +200,14 @@ static PetscErrorCode ZeroRows(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The empty row comes last: stock PETSc 3.18 writes to freed memory after it. */
 static PetscErrorCode ZeroRowWithoutDiagonal(void)
 {
   Mat A;
 
   PetscFunctionBeginUser;
   PetscCall(CreateUsedMat(&holes, &A));
-  PetscCall(MatZeroRows(A, 2, (PetscInt[]){1, 68}, 2.5, NULL, NULL));
+  PetscCall(MatZeroRows(A, 2, (PetscInt[]){68, 1}, 2.5, NULL, NULL));
   RecordMatIgnoringZeros(A);
   PetscCall(MatDestroy(&A));
   PetscFunctionReturn(PETSC_SUCCESS);

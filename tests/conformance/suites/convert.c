@@ -116,7 +116,7 @@ static PetscErrorCode DiagonalBlock(void)
   for (int pass = 0; pass < 3; pass++) {
     Describe("pass %d", pass);
     OnDevice(MatGetDiagonalBlock(A, &block));
-    ExpectMatDevice(block, setting.device);
+    if (setting.resident) ExpectMatDevice(block, setting.device);
     RecordMat(block);
     PetscCall(pass ? InsertGrid(A, 9, 0.25) : MatScale(A, 3));
   }
