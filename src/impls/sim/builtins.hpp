@@ -3,7 +3,6 @@
 
 #include <type_traits>
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the names are CUDA's
 #define __global__
 #define __device__
 #define __host__
@@ -53,7 +52,6 @@ inline int __clzll(unsigned long long bits)
 {
   return bits ? __builtin_clzll(bits) : 64;
 }
-// NOLINTEND(bugprone-reserved-identifier)
 
 // Mixed types are ambiguous under CUDA or HIP, so they do not compile here either.
 template <class T>

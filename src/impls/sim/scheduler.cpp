@@ -242,7 +242,7 @@ const char *run(const LaunchShape &shape, const Kernel &kernel)
 
 } // namespace graft::sim
 
-void __syncthreads(int line) // NOLINT(bugprone-reserved-identifier): the name is CUDA's
+void __syncthreads(int line)
 {
   using namespace graft::sim;
 
