@@ -18,8 +18,8 @@ typedef struct {
 static const Problem problems[] = {
     {"cg27_small", KSPCG, 10, {"poisson27:32", "poisson27:32", "poisson27:3"}},
     {"cg7", KSPCG, 10, {"poisson7:200", "poisson7:80", "poisson7:5"}},
-    {"cg27", KSPCG, 10, {"poisson27:128", "poisson27:64", "poisson27:5"}},
-    {"gmres27", KSPGMRES, 37, {"poisson27:128", "poisson27:64", "poisson27:5"}},
+    {"cg27", KSPCG, 10, {"poisson27:128", "poisson27:56", "poisson27:5"}},
+    {"gmres27", KSPGMRES, 37, {"poisson27:128", "poisson27:56", "poisson27:5"}},
 };
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Each allocation follows a cache line that records its size. */
 enum { HEADER_BYTES = CACHE_LINE };
@@ -35,6 +36,18 @@ void GraftCpuRun(GraftCpuTask *task, void *job, size_t count, size_t work)
   }
 }
 
+/* Huge pages make the first touch of a large array several times cheaper. This is only a hint. */
+static void AskForHugePages(char *block, size_t bytes)
+{
+#if defined(MADV_HUGEPAGE)
+  const size_t page = 2 << 20, lead = -(uintptr_t)block % page;
+
+  if (bytes >= lead + page) (void)madvise(block + lead, (bytes - lead) / page * page, MADV_HUGEPAGE);
+#else
+  (void)block, (void)bytes;
+#endif
+}
+
 GraftStatus GraftCpuAllocate(size_t count, size_t size, void *array)
 {
   const size_t bytes = count * size;
@@ -46,6 +59,7 @@ GraftStatus GraftCpuAllocate(size_t count, size_t size, void *array)
     (void)snprintf(state.error, sizeof(state.error), "out of host memory: %.0Lf bytes asked for", (long double)count * size);
     return GRAFT_OUT_OF_MEMORY;
   }
+  AskForHugePages(block, bytes);
   *(size_t *)block = bytes;
   state.bytes += bytes;
   if (state.bytes > state.peak_bytes) state.peak_bytes = state.bytes;

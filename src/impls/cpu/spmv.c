@@ -6,7 +6,7 @@
 enum { MOST_TWINS = 4 };
 
 /* Short rows of a matrix that no cache holds are faster with one prefetch each. Longer rows, and small matrices, are slower. */
-enum { SHORT_ROW = CACHE_LINE / sizeof(GraftScalar), UNCACHED_ENTRIES = 1 << 21, PREFETCH_DISTANCE = 384 };
+enum { SHORT_ROW = CACHE_LINE / sizeof(GraftScalar), UNCACHED_ENTRIES = 1 << 21 };
 
 struct GraftSpmvPlan {
   /* If most rows are empty, as in an off-diagonal block: the others. */
@@ -96,6 +96,14 @@ GraftStatus GraftCreatePlan_CPU(const GraftCsr *a, GraftSpmvPlan **plan)
   return status;
 }
 
+/* The address may lie past the end of the array: a prefetch never faults. */
+GRAFT_INLINE void PrefetchAfter(const void *position)
+{
+  const uintptr_t distance = 3072;
+
+  __builtin_prefetch((const void *)((uintptr_t)position + distance));
+}
+
 /* Multiplies `count` rows that have the same columns. */
 GRAFT_INLINE void MultiplyRows(int count, const ProductJob *job, GraftInt row)
 {
@@ -105,6 +113,8 @@ GRAFT_INLINE void MultiplyRows(int count, const ProductJob *job, GraftInt row)
   for (size_t e = start; e < end; e++) {
     const GraftScalar x = job->x[job->a.indices[e]];
 
+    /* The hardware's prefetcher loses track when several rows are read by turns. */
+    if (count > 1) PrefetchAfter(job->a.values + start + (size_t)count * (e - start));
     for (int j = 0; j < count; j++) sums[j] += job->a.values[e + (size_t)j * length] * x;
   }
   for (int j = 0; j < count; j++) job->z[row + j] = job->y ? sums[j] + job->y[row + j] : sums[j];
@@ -145,10 +155,8 @@ static void ShortRowsTask(void *context, size_t first, size_t last)
   const GraftInt   end = RowAtCost(&job.a, last);
 
   for (GraftInt row = RowAtCost(&job.a, first); row < end; row++) {
-    const size_t ahead = GraftSmaller((size_t)job.a.starts[row] + PREFETCH_DISTANCE, (size_t)job.a.entries);
-
-    __builtin_prefetch(job.a.values + ahead);
-    __builtin_prefetch(job.a.indices + ahead);
+    PrefetchAfter(job.a.values + job.a.starts[row]);
+    PrefetchAfter(job.a.indices + job.a.starts[row]);
     MultiplyRows(1, &job, row);
   }
 }
