@@ -19,6 +19,8 @@ static PetscErrorCode LoadMatrix(Mat A, GraftRows *rows, GraftWorkloadValues val
   PetscBool   assembled;
 
   PetscFunctionBegin;
+  PetscCall(MatGetType(A, &type));
+  if (!type) PetscCall(MatSetType(A, MATAIJ));
   PetscCall(MatGetLayouts(A, &rowLayout, &columnLayout));
   PetscCall(AdoptLayout(rows, rowLayout));
   if (GraftIsWorkload(rows->source)) PetscCall(GraftRowsGenerate(rows, values));
@@ -27,8 +29,6 @@ static PetscErrorCode LoadMatrix(Mat A, GraftRows *rows, GraftWorkloadValues val
              "%s: has %" PetscInt_FMT " columns, but %" PetscInt_FMT " are needed", rows->source, rows->width, columnLayout->N);
 
   PetscCall(MatSetSizes(A, rows->layout->n, columnLayout->n, rows->layout->N, rows->width));
-  PetscCall(MatGetType(A, &type));
-  if (!type) PetscCall(MatSetType(A, MATAIJ));
   PetscCall(MatSeqAIJSetPreallocationCSR(A, rows->offsets, rows->columns, rows->values));
   PetscCall(MatMPIAIJSetPreallocationCSR(A, rows->offsets, rows->columns, rows->values));
   PetscCall(MatAssembled(A, &assembled));
@@ -46,7 +46,7 @@ static PetscErrorCode LoadMatrix(Mat A, GraftRows *rows, GraftWorkloadValues val
 
   A is new, and of an AIJ or Graft type; with no type it becomes AIJ. It takes its sizes from the source unless it has some.
   The source is a Matrix Market or PETSc binary file, either of them perhaps gzipped, or a workload such as "poisson27:128".
-  The matrix does not depend on the number of ranks. Bad input gives the same error on all ranks and leaves A as it was.
+  The matrix does not depend on the number of ranks. Bad input gives the same error on all ranks and leaves A ready for another try.
 @*/
 PetscErrorCode GraftMatLoad(Mat A, const char source[], GraftWorkloadValues values)
 {

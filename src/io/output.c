@@ -45,6 +45,14 @@ static PetscErrorCode CreateTemporary(GraftOutput *output, const struct stat *ex
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* /dev/stdout may lead to a regular file, which the shell has opened and which must not be replaced. */
+static PetscBool IsStandardOutput(const struct stat *file)
+{
+  struct stat status;
+
+  return !fstat(STDOUT_FILENO, &status) && status.st_dev == file->st_dev && status.st_ino == file->st_ino ? PETSC_TRUE : PETSC_FALSE;
+}
+
 static PetscErrorCode Open(GraftOutput *output)
 {
   struct stat status;
@@ -54,6 +62,7 @@ static PetscErrorCode Open(GraftOutput *output)
   PetscCall(PetscMalloc1(CAPACITY, &output->buffer));
   if (output->rank != 0) PetscFunctionReturn(PETSC_SUCCESS);
   if (stat(output->path, &status)) PetscCall(CreateTemporary(output, NULL));
+  else if (IsStandardOutput(&status)) output->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
   else if (S_ISREG(status.st_mode)) PetscCall(CreateTemporary(output, &status));
   else output->descriptor = open(output->path, O_WRONLY | O_CLOEXEC);
   CheckWrite(output->descriptor >= 0, output, errno);

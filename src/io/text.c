@@ -20,6 +20,7 @@ PetscErrorCode GraftTextFailExpecting(GraftText *text, const char expected[])
 
   PetscFunctionBegin;
   GraftTextCheck(!GraftTextAtLineEnd(text), text, "expected %s, but the line ends", expected);
+  GraftTextCheck(text->next == text->stream->buffer || text->next[-1] != '\r', text, "lines must end in LF or CR LF, not in CR alone");
   GraftTextReadWord(text, sizeof(word), word);
   PetscCall(GraftTextFail(text, "expected %s, found '%s'%s", expected, word,
                           strchr(word, ',') ? " (write decimals with a point, and put spaces between numbers)" : ""));

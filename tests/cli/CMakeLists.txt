@@ -1,0 +1,27 @@
+add_executable(stock_program stock_program.c)
+target_link_libraries(stock_program PRIVATE Graft::petsc graft_flags)
+set_target_properties(stock_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+# add_command_test(SCRIPT RANKS [DEVICE]). The script starts the ranks itself, so that it can check the exit status.
+function(add_command_test script ranks)
+  string(JOIN . name cli ${script} ${ARGN} ${ranks})
+  graft_add_test(${name} LABELS cli ${ARGN} COMMAND ${CMAKE_COMMAND}
+    -DGRAFT=$<TARGET_FILE:graft_cli> -DSTOCK_PROGRAM=$<TARGET_FILE:stock_program> -DVERSION=${PROJECT_VERSION}
+    -DMPIEXEC=${MPIEXEC_EXECUTABLE} -DRANKS_FLAG=${MPIEXEC_NUMPROC_FLAG} -DRANKS=${ranks} -DDEVICE=${ARGN}
+    -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/${name} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
+endfunction()
+
+add_command_test(run 1)
+foreach(ranks 1 2 3)
+  add_command_test(solve ${ranks})
+  add_command_test(multiply ${ranks})
+  add_command_test(public ${ranks})
+endforeach()
+
+get_property(gpu_devices GLOBAL PROPERTY GRAFT_GPU_DEVICES)
+foreach(ranks 1 2)
+  add_command_test(usage ${ranks})
+  foreach(device cpu ${gpu_devices})
+    add_command_test(device ${ranks} ${device})
+  endforeach()
+endforeach()

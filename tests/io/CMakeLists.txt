@@ -1,0 +1,5 @@
+graft_add_program(test_io binary.c main.c market.c numbers.c public.c save.c support.c workloads.c)
+foreach(ranks 1 2 3)
+  graft_add_test(io.${ranks} RANKS ${ranks} LABELS io COMMAND $<TARGET_FILE:test_io> -graft_device cpu)
+  graft_add_test(io.public.${ranks} RANKS ${ranks} LABELS io COMMAND $<TARGET_FILE:test_io> -graft_device cpu -public_data)
+endforeach()

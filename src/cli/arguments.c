@@ -1,0 +1,100 @@
+/* Separates a subcommand's operands from the options, which go to PETSc. */
+#include <errno.h>
+#include <libgen.h>
+#include <unistd.h>
+#include "command.h"
+
+bool IsHelp(const char word[])
+{
+  return !strcmp(word, "-help") || !strcmp(word, "--help") || !strcmp(word, "-h");
+}
+
+/* As PETSc sees it: -1 and -inf are values. */
+bool IsOption(const char word[])
+{
+  PetscBool valid = PETSC_FALSE;
+
+  return !PetscOptionsValidKey(word, &valid) && valid;
+}
+
+/* A word after an option is its value, as in PETSc. The words for PETSc are gathered in place. */
+void ParseArguments(const Command *command, int count, char *words[], Arguments *arguments)
+{
+  const char *open = NULL, *greedy = NULL, *surplus = NULL; /* an option that may take a value; the last that did */
+  int         operands = 0;
+
+  *arguments = (Arguments){.count = 1, .words = words};
+  for (int k = 2; k < count; k++) {
+    const bool option = IsOption(words[k]);
+    char      *word   = words[k] + (option && words[k][1] == '-');
+
+    if (IsHelp(word)) arguments->help = true;
+    else if (!strcmp(word, "-json")) arguments->json = true;
+    else if (option || open) {
+      words[arguments->count++] = word;
+      if (!option) greedy = open;
+      open = option ? word : NULL;
+      continue;
+    } else if (operands < command->operands) arguments->operands[operands++] = word;
+    else if (!surplus) surplus = word;
+    open = NULL;
+  }
+  words[arguments->count] = NULL;
+
+  if (surplus) (void)snprintf(arguments->fault, sizeof(arguments->fault), "unexpected argument '%s'", surplus);
+  else if (operands < command->operands && greedy) {
+    (void)snprintf(arguments->fault, sizeof(arguments->fault), "a matrix is missing (the word after %s is that option's value)", greedy);
+  } else if (operands < command->operands) (void)snprintf(arguments->fault, sizeof(arguments->fault), "a matrix is missing");
+}
+
+/* The path is empty if the option is not given. */
+PetscErrorCode GetPathOption(const char name[], char path[PETSC_MAX_PATH_LEN])
+{
+  PetscBool given;
+
+  PetscFunctionBegin;
+  *path = '\0';
+  PetscCall(PetscOptionsGetString(NULL, NULL, name, path, PETSC_MAX_PATH_LEN, &given));
+  PetscCheck(!given || *path, PETSC_COMM_WORLD, ERROR_USAGE, "%s needs the name of a file", name);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Gets -o, and refuses before any long work a file that could plainly not be written after it. */
+PetscErrorCode GetOutputOption(char path[PETSC_MAX_PATH_LEN])
+{
+  char folder[PETSC_MAX_PATH_LEN];
+  int  cause = 0;
+
+  PetscFunctionBegin;
+  PetscCall(GetPathOption("-o", path));
+  PetscCall(PetscStrncpy(folder, path, sizeof(folder)));
+  if (*path && IsFirstRank() && access(path, W_OK) && (errno != ENOENT || access(dirname(folder), W_OK))) cause = errno;
+  PetscCallMPI(MPI_Bcast(&cause, 1, MPI_INT, 0, PETSC_COMM_WORLD));
+  PetscCheck(!cause, PETSC_COMM_WORLD, PETSC_ERR_FILE_WRITE, "%s: cannot write: %s", path, strerror(cause));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static bool IsReadAtExit(const char name[])
+{
+  static const char *const names[] = {"citations",   "get_total_flops", "graft_view",   "graft_view_json", "log_view",    "malloc_dump",
+                                      "malloc_view", "memory_view",     "objects_dump", "options_left",    "options_view"};
+
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(names); k++) {
+    if (!strcmp(name, names[k])) return true;
+  }
+  return false;
+}
+
+PetscErrorCode WarnOfUnusedOptions(void)
+{
+  char   **names, **values;
+  PetscInt count;
+
+  PetscFunctionBegin;
+  PetscCall(PetscOptionsLeftGet(NULL, &count, &names, &values));
+  for (PetscInt k = 0; k < count; k++) {
+    if (!IsReadAtExit(names[k])) Note("warning: the option -%s was not used", names[k]);
+  }
+  PetscCall(PetscOptionsLeftRestore(NULL, &count, &names, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
