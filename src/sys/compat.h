@@ -6,3 +6,50 @@
 #if PETSC_VERSION_LT(3, 19, 0)
   #define PETSC_SUCCESS 0
 #endif
+
+#if PETSC_VERSION_LT(3, 23, 0)
+typedef PetscOptionItems *GraftOptionItems;
+#else
+typedef PetscOptionItems GraftOptionItems;
+#endif
+
+/* The type in which a PetscSF counts its ranks. */
+#if PETSC_VERSION_LT(3, 22, 0)
+typedef PetscInt GraftRankCount;
+#else
+typedef PetscMPIInt      GraftRankCount;
+#endif
+
+/* What VecPointwiseDivide() makes of 0 / 0. */
+#define GRAFT_ZERO_BY_ZERO (PETSC_VERSION_LT(3, 26, 0) ? 0 : 1)
+
+/* Destructors of contexts once took the context, and now take its address. */
+#if PETSC_VERSION_LT(3, 23, 0)
+  #define GraftContainerSetDestroy       PetscContainerSetUserDestroy
+  #define GraftContainerContext(address) (address)
+typedef void *GraftContainerArgument;
+#else
+  #define GraftContainerSetDestroy       PetscContainerSetCtxDestroy
+  #define GraftContainerContext(address) (*(void **)(address))
+  #if PETSC_VERSION_LT(3, 25, 0)
+typedef void           **GraftContainerArgument;
+  #else
+typedef void *GraftContainerArgument;
+  #endif
+#endif
+
+/* Without its own VecMAXPBY(), a vector type gets one made of its other operations. */
+#if PETSC_VERSION_LT(3, 20, 0)
+  #define GraftVecClearMAXPBY(ops) (void)(ops)
+#else
+  #define GraftVecClearMAXPBY(ops) ((ops)->maxpby = NULL)
+#endif
+
+#if PETSC_VERSION_LT(3, 22, 0)
+typedef size_t GraftSegmentSize;
+#else
+typedef PetscCount       GraftSegmentSize;
+#endif
+
+/* Matrix operations that not every version has, or has alike. */
+#define GRAFT_HAVE_MISSING_DIAGONAL PETSC_VERSION_LT(3, 25, 0)

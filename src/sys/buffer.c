@@ -1,0 +1,186 @@
+#include "sys/buffer.h"
+#include "sys/usage.h"
+
+/* A byte that makes a NaN of every scalar. */
+enum { POISON = 0xff };
+
+static size_t Bytes(GraftBuffer buffer)
+{
+  return (size_t)buffer->count * sizeof(PetscScalar);
+}
+
+static bool IsOneArray(GraftBuffer buffer)
+{
+  return buffer->device->ops->host_memory;
+}
+
+PetscErrorCode GraftBufferCreate(GraftDevice device, PetscInt count, GraftBuffer *buffer)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscNew(buffer));
+  **buffer = (struct _n_GraftBuffer){.device = device, .count = count, .is_uniform = PETSC_TRUE, .references = 1};
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftBufferCreateAround(GraftDevice device, PetscInt count, PetscScalar array[], PetscCopyMode mode, GraftBuffer *buffer)
+{
+  PetscFunctionBegin;
+  PetscCall(GraftBufferCreate(device, count, buffer));
+  if (!array) PetscFunctionReturn(PETSC_SUCCESS);
+  (*buffer)->on_host          = array;
+  (*buffer)->host_is_valid    = PETSC_TRUE;
+  (*buffer)->is_uniform       = PETSC_FALSE;
+  (*buffer)->host_is_borrowed = (PetscBool)(mode == PETSC_USE_POINTER);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+GraftBuffer GraftBufferReference(GraftBuffer buffer)
+{
+  buffer->references++;
+  return buffer;
+}
+
+static void DropDeviceCopy(GraftBuffer buffer)
+{
+  if (!IsOneArray(buffer)) GraftFree(buffer->device, &buffer->on_device);
+  buffer->on_device       = NULL;
+  buffer->device_is_valid = PETSC_FALSE;
+}
+
+PetscErrorCode GraftBufferDestroy(GraftBuffer *buffer)
+{
+  PetscFunctionBegin;
+  if (*buffer && --(*buffer)->references == 0) {
+    DropDeviceCopy(*buffer);
+    if (!(*buffer)->host_is_borrowed) PetscCall(PetscFree((*buffer)->on_host));
+    PetscCall(PetscFree(*buffer));
+  }
+  *buffer = NULL;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static bool HostMayWrite(GraftBuffer buffer)
+{
+  return buffer->writers > 0 || buffer->host_is_borrowed;
+}
+
+static bool HostMayRead(GraftBuffer buffer)
+{
+  return buffer->readers > 0 || HostMayWrite(buffer);
+}
+
+static PetscErrorCode AllocateOnHost(GraftBuffer buffer)
+{
+  PetscFunctionBegin;
+  if (!buffer->on_host) PetscCall(PetscMalloc1(buffer->count, &buffer->on_host));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ValidateHost(GraftBuffer buffer)
+{
+  PetscFunctionBegin;
+  if (buffer->host_is_valid) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(AllocateOnHost(buffer));
+  if (!buffer->is_uniform) {
+    PetscCall(GraftDownload(buffer->device, buffer->on_host, buffer->on_device, buffer->count));
+  } else if (!IsOneArray(buffer) || !buffer->device_is_valid) {
+    for (PetscInt k = 0; k < buffer->count; k++) buffer->on_host[k] = buffer->fill;
+  }
+  buffer->host_is_valid = PETSC_TRUE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode NoteHostWrite(GraftBuffer buffer)
+{
+  PetscFunctionBegin;
+  if (buffer->device_is_valid && buffer->device->ops->poison_stale) {
+    GraftCallDevice(buffer->device, runtime->set_bytes, buffer->on_device, POISON, Bytes(buffer));
+  }
+  buffer->host_is_valid   = PETSC_TRUE;
+  buffer->device_is_valid = PETSC_FALSE;
+  buffer->is_uniform      = PETSC_FALSE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A uniform buffer is filled even for GRAFT_WRITE: PETSc's hypre interface zeroes a vector and then reads it through such a pointer. */
+PetscErrorCode GraftBufferOpenOnHost(GraftBuffer buffer, GraftAccess access, PetscScalar **array)
+{
+  PetscFunctionBegin;
+  if (access == GRAFT_WRITE && !buffer->is_uniform) {
+    PetscCall(AllocateOnHost(buffer));
+  } else {
+    if (!buffer->host_is_valid && !buffer->is_uniform && buffer->count > 0) GraftCountHostAccess();
+    PetscCall(ValidateHost(buffer));
+  }
+  if (access == GRAFT_READ) {
+    buffer->readers++;
+  } else {
+    PetscCall(NoteHostWrite(buffer));
+    buffer->writers++;
+  }
+  *array = buffer->on_host;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftBufferCloseOnHost(GraftBuffer buffer, GraftAccess access)
+{
+  PetscInt *holders = access == GRAFT_READ ? &buffer->readers : &buffer->writers;
+
+  PetscFunctionBegin;
+  if (*holders > 0) --*holders;
+  if (access != GRAFT_READ && buffer->host_is_valid) PetscCall(NoteHostWrite(buffer));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftBufferOpenOnDevice(GraftBuffer buffer, GraftAccess access, PetscScalar **array)
+{
+  PetscFunctionBegin;
+  if (IsOneArray(buffer)) {
+    PetscCall(AllocateOnHost(buffer));
+    buffer->on_device = buffer->on_host;
+  } else if (!buffer->on_device) PetscCall(GraftNew(buffer->device, buffer->count, &buffer->on_device));
+  *array = buffer->on_device;
+  if (access == GRAFT_WRITE || (buffer->device_is_valid && !HostMayWrite(buffer))) PetscFunctionReturn(PETSC_SUCCESS);
+  if (buffer->is_uniform) PetscCall(GraftDeviceFill(buffer->device, buffer->on_device, buffer->count, buffer->fill));
+  else PetscCall(GraftUpload(buffer->device, buffer->on_device, buffer->on_host, buffer->count));
+  buffer->device_is_valid = PETSC_TRUE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftBufferCloseOnDevice(GraftBuffer buffer, GraftAccess access)
+{
+  PetscFunctionBegin;
+  if (access == GRAFT_READ) PetscFunctionReturn(PETSC_SUCCESS);
+  if (buffer->host_is_valid && buffer->on_host && buffer->device->ops->poison_stale) memset(buffer->on_host, POISON, Bytes(buffer));
+  buffer->host_is_valid   = PETSC_FALSE;
+  buffer->device_is_valid = PETSC_TRUE;
+  buffer->is_uniform      = PETSC_FALSE;
+  if (!HostMayRead(buffer)) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!IsOneArray(buffer) && buffer->count > 0) GraftCountFallback("write to a held or placed array");
+  PetscCall(ValidateHost(buffer));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A vector that has never been on the device takes no memory there for being set. */
+PetscErrorCode GraftBufferFill(GraftBuffer buffer, PetscScalar value)
+{
+  PetscFunctionBegin;
+  if (buffer->on_device) PetscCall(GraftDeviceFill(buffer->device, buffer->on_device, buffer->count, value));
+  buffer->host_is_valid   = PETSC_FALSE;
+  buffer->device_is_valid = (PetscBool)(buffer->on_device != NULL);
+  buffer->is_uniform      = PETSC_TRUE;
+  buffer->fill            = value;
+  if (HostMayRead(buffer)) PetscCall(ValidateHost(buffer));
+  if (HostMayWrite(buffer)) PetscCall(NoteHostWrite(buffer));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftBufferSetDevice(GraftBuffer buffer, GraftDevice device)
+{
+  PetscFunctionBegin;
+  if (device == buffer->device) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!buffer->is_uniform) PetscCall(ValidateHost(buffer));
+  DropDeviceCopy(buffer);
+  buffer->device = device;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

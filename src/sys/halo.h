@@ -1,0 +1,43 @@
+/* The exchange of entries between the ranks that own them and ranks that use them as ghosts.
+
+   Only packed entries cross to the host, so plain MPI is enough. Work queued between a Begin and its End overlaps the exchange. */
+#pragma once
+
+#include <petscis.h>
+#include "sys/grouping.h"
+
+/* One side of the exchange: entries starts[p] to starts[p + 1] - 1 belong to the traffic with ranks[p]. */
+typedef struct {
+  PetscInt     count;
+  PetscMPIInt  peers, *ranks;
+  PetscInt    *starts;
+  PetscScalar *pinned, *values; /* `values` is on the device */
+} GraftHaloSide;
+
+typedef struct _n_GraftHalo *GraftHalo;
+struct _n_GraftHalo {
+  MPI_Comm      comm;
+  PetscMPIInt   tag;
+  GraftDevice   device;
+  PetscInt      owned;
+  GraftHaloSide ghosts;       /* the entries of other ranks that this one uses */
+  GraftHaloSide shared;       /* this rank's entries that others use, once for each use, in the order of their ranks */
+  GraftInt     *shared_index; /* on the device: which entries those are */
+  GraftGrouping returning;    /* of shared_index, made when first needed */
+  MPI_Request  *requests;
+};
+
+/* Collective. The ghosts are global indices, in the order of their owners. */
+PetscErrorCode GraftHaloCreate(GraftDevice, PetscLayout, PetscInt count, const PetscInt ghosts[], GraftHalo *);
+PetscErrorCode GraftHaloDestroy(GraftHalo *);
+
+/* From the owners' device arrays to ghosts.values. */
+PetscErrorCode GraftHaloFetchBegin(GraftHalo, const PetscScalar owned[]);
+PetscErrorCode GraftHaloFetchEnd(GraftHalo);
+/* From ghosts.values to shared.values, and, given `owned`, on into that by addition. */
+PetscErrorCode GraftHaloReturnBegin(GraftHalo);
+PetscErrorCode GraftHaloReturnEnd(GraftHalo, PetscScalar owned[]);
+
+/* The same movements for host arrays of integers, for set-up. */
+PetscErrorCode GraftHaloFetchIntegers(GraftHalo, const PetscInt shared[], PetscInt ghosts[]);
+PetscErrorCode GraftHaloReturnIntegers(GraftHalo, const PetscInt ghosts[], PetscInt shared[]);

@@ -1,0 +1,26 @@
+/* The options that hold for the whole run, and what the layers above register at start-up. */
+#pragma once
+
+#include <graftsys.h>
+#include "impls/table.h"
+#include "sys/compat.h"
+
+typedef struct {
+  PetscBool  takeover;
+  PetscInt   min_size;
+  PetscBool  view;
+  PetscBool  synchronize;
+  PetscBool  check_mirror;
+  char       device[64];
+  char       json_path[PETSC_MAX_PATH_LEN];
+  GraftShare share;
+} GraftSettings;
+
+extern GraftSettings graft_settings;
+
+/* Whether takeover sends an object of this many global rows to the device. All ranks answer alike. */
+PetscErrorCode GraftIsLargeEnough(MPI_Comm, PetscInt rows, PetscBool *);
+
+PetscErrorCode GraftVecRegisterAll(void);
+PetscErrorCode GraftMatRegisterAll(void);
+PetscErrorCode GraftSolversRegisterAll(void);
