@@ -1,0 +1,255 @@
+/* Access to the entries of a vector: by host code, by a user's kernel, and by our own operations. */
+#include "sys/usage.h"
+#include "vec/impl.h"
+
+static bool IsWhole(Vec v, const GraftRange *range)
+{
+  return v->map->n == range->buffer->count;
+}
+
+/* Overwriting a part of a buffer keeps the rest. */
+static GraftAccess AccessToBuffer(Vec v, const GraftRange *range, GraftAccess access)
+{
+  return access == GRAFT_WRITE && !IsWhole(v, range) ? GRAFT_UPDATE : access;
+}
+
+static PetscErrorCode OpenOnHost(Vec v, GraftAccess access, PetscScalar **array)
+{
+  const GraftRange *range = &GraftVecState(v)->range;
+
+  PetscFunctionBegin;
+  PetscCall(GraftBufferOpenOnHost(range->buffer, AccessToBuffer(v, range, access), array));
+  if (*array) *array += range->offset;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode OpenOnDevice(Vec v, const GraftRange *range, GraftAccess access, PetscScalar **array)
+{
+  PetscFunctionBegin;
+  PetscCall(GraftBufferOpenOnDevice(range->buffer, AccessToBuffer(v, range, access), array));
+  if (*array) *array += range->offset;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode VecGetArray_Graft(Vec v, PetscScalar **array)
+{
+  return OpenOnHost(v, GRAFT_UPDATE, array);
+}
+
+static PetscErrorCode VecGetArrayWrite_Graft(Vec v, PetscScalar **array)
+{
+  return OpenOnHost(v, GRAFT_WRITE, array);
+}
+
+static PetscErrorCode VecGetArrayRead_Graft(Vec v, const PetscScalar **array)
+{
+  return OpenOnHost(v, GRAFT_READ, (PetscScalar **)array);
+}
+
+static PetscErrorCode VecRestoreArray_Graft(Vec v, PETSC_UNUSED PetscScalar **array)
+{
+  return GraftBufferCloseOnHost(GraftVecState(v)->range.buffer, GRAFT_UPDATE);
+}
+
+static PetscErrorCode VecRestoreArrayRead_Graft(Vec v, PETSC_UNUSED const PetscScalar **array)
+{
+  return GraftBufferCloseOnHost(GraftVecState(v)->range.buffer, GRAFT_READ);
+}
+
+void GraftVecSetAccessOps(struct _VecOps *ops)
+{
+  ops->getarray          = VecGetArray_Graft;
+  ops->getarraywrite     = VecGetArrayWrite_Graft;
+  ops->getarrayread      = VecGetArrayRead_Graft;
+  ops->restorearray      = VecRestoreArray_Graft;
+  ops->restorearraywrite = VecRestoreArray_Graft;
+  ops->restorearrayread  = VecRestoreArrayRead_Graft;
+}
+
+/* PETSc does not increase the state of every output, and would then trust a norm that it has cached. */
+static PetscErrorCode CloseOnDevice(Vec v, GraftAccess access)
+{
+  PetscFunctionBegin;
+  PetscCall(GraftBufferCloseOnDevice(GraftVecState(v)->range.buffer, access));
+  if (access != GRAFT_READ) PetscCall(PetscObjectStateIncrease((PetscObject)v));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode GetHostArray(Vec v, GraftAccess access, PetscScalar **array)
+{
+  if (access == GRAFT_READ) return VecGetArrayRead(v, (const PetscScalar **)array);
+  return access == GRAFT_WRITE ? VecGetArrayWrite(v, array) : VecGetArray(v, array);
+}
+
+static PetscErrorCode RestoreHostArray(Vec v, GraftAccess access, PetscScalar **array)
+{
+  if (access == GRAFT_READ) return VecRestoreArrayRead(v, (const PetscScalar **)array);
+  return access == GRAFT_WRITE ? VecRestoreArrayWrite(v, array) : VecRestoreArray(v, array);
+}
+
+/* Moves all entries between any vector's host array and device memory: to the device for GRAFT_READ, and back for GRAFT_WRITE. */
+static PetscErrorCode Transfer(GraftDevice device, Vec v, GraftAccess access, PetscScalar *on_device)
+{
+  PetscScalar *on_host;
+
+  PetscFunctionBegin;
+  PetscCall(GetHostArray(v, access, &on_host));
+  if (access == GRAFT_READ) PetscCall(GraftUpload(device, on_device, on_host, v->map->n));
+  else PetscCall(GraftDownload(device, on_host, on_device, v->map->n));
+  PetscCall(RestoreHostArray(v, access, &on_host));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SettleOurs(PETSC_UNUSED GraftDevice device, GraftLoan *loan, PetscBool completed)
+{
+  return completed ? CloseOnDevice(loan->lender, loan->access) : PETSC_SUCCESS;
+}
+
+static PetscErrorCode SettleInPlace(PETSC_UNUSED GraftDevice device, GraftLoan *loan, PETSC_UNUSED PetscBool completed)
+{
+  return RestoreHostArray(loan->lender, loan->access, (PetscScalar **)&loan->array);
+}
+
+static PetscErrorCode SettleStaged(GraftDevice device, GraftLoan *loan, PetscBool completed)
+{
+  return completed && loan->access != GRAFT_READ ? Transfer(device, loan->lender, GRAFT_WRITE, loan->array) : PETSC_SUCCESS;
+}
+
+static PetscErrorCode OpenForeign(GraftScope *scope, Vec v, GraftAccess access, PetscScalar **array)
+{
+  GraftLoan *loan;
+  char       name[64];
+
+  PetscFunctionBegin;
+  PetscCall(GraftScopeLend(scope, &loan));
+  if (scope->device->ops->host_memory) {
+    PetscCall(GetHostArray(v, access, array));
+    *loan = (GraftLoan){.settle = SettleInPlace, .lender = v, .array = *array, .access = access};
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  PetscCall(GraftNew(scope->device, v->map->n, array));
+  *loan = (GraftLoan){.settle = SettleStaged, .lender = v, .array = *array, .access = access, .temporary = PETSC_TRUE};
+  if (access != GRAFT_WRITE) PetscCall(Transfer(scope->device, v, GRAFT_READ, *array));
+  PetscCall(PetscSNPrintf(name, sizeof(name), "%s with a host vector", scope->name));
+  GraftCountFallback(name);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftVecOpen(GraftScope *scope, Vec v, GraftAccess access, PetscScalar **array)
+{
+  const Vec_Graft *state = GraftVecState(v);
+  GraftLoan       *loan;
+
+  PetscFunctionBegin;
+  if (!state || state->range.buffer->device != scope->device) PetscFunctionReturn(OpenForeign(scope, v, access, array));
+  PetscCall(OpenOnDevice(v, &state->range, access, array));
+  if (access == GRAFT_READ) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GraftScopeLend(scope, &loan));
+  *loan = (GraftLoan){.settle = SettleOurs, .lender = v, .access = access};
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftVecCopy(Vec x, Vec y)
+{
+  GraftDevice from = GraftVecDevice(x), to = GraftVecDevice(y);
+  GraftScopeBegin(scope, from ? from : to, "VecCopy");
+  PetscScalar *source = NULL, *target = NULL;
+
+  PetscFunctionBegin;
+  if (x == y) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!scope.device) PetscFunctionReturn(VecCopy(x, y));
+  if (from) PetscCall(GraftVecRead(&scope, x, &source));
+  if (to == scope.device) PetscCall(GraftVecWrite(&scope, y, &target));
+  if (!from) PetscCall(Transfer(to, x, GRAFT_READ, target));
+  else if (from != to) PetscCall(Transfer(from, y, GRAFT_WRITE, source));
+  else GraftCallDevice(from, vector->map, GRAFT_MAP_COPY, (size_t)x->map->n, &(GraftMapOperands){.x = source}, target);
+  PetscCall(GraftScopeEnd(&scope));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscBool GraftVecIsHostBound(Vec v)
+{
+  const Vec_Graft *state = GraftVecState(v);
+
+  if (!state) return PETSC_TRUE;
+  GraftBuffer buffer = state->range.buffer;
+
+  return (PetscBool)(buffer->host_is_borrowed || buffer->readers > 0 || buffer->writers > 0);
+}
+
+static PetscErrorCode GetDeviceArray(Vec v, GraftAccess access, PetscScalar **array)
+{
+  PetscFunctionBegin;
+  GraftCheckObject(v, VEC_CLASSID);
+  GraftCheckPointer(array);
+  const Vec_Graft *state = GraftVecState(v);
+
+  if (access != GRAFT_READ) PetscCall(VecSetErrorIfLocked(v, 1));
+  PetscCall(state ? OpenOnDevice(v, &state->range, access, array) : GetHostArray(v, access, array));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RestoreDeviceArray(Vec v, GraftAccess access, PetscScalar **array)
+{
+  PetscFunctionBegin;
+  GraftCheckObject(v, VEC_CLASSID);
+  const Vec_Graft *state = GraftVecState(v);
+
+  PetscCheck(!state || state->range.buffer->on_device || state->range.buffer->count == 0, PETSC_COMM_SELF, PETSC_ERR_ORDER,
+             "A device array is restored that was not got");
+  PetscCall(state ? CloseOnDevice(v, access) : RestoreHostArray(v, access, array));
+  if (array) *array = NULL;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@C
+  GraftVecGetDeviceArray - Gives the local entries in the memory of the vector's device, to read and write.
+
+  Notes:
+  Queue kernels that use the array on `GraftVecGetStream()`, and call `GraftVecRestoreDeviceArray()` before using the vector again;
+  there is no need to wait for the kernels. For a stock vector, or one on the `cpu` device, the array is in host memory.
+@*/
+PetscErrorCode GraftVecGetDeviceArray(Vec v, PetscScalar *array[])
+{
+  return GetDeviceArray(v, GRAFT_UPDATE, array);
+}
+
+/*@C
+  GraftVecRestoreDeviceArray - Ends the access that `GraftVecGetDeviceArray()` began.
+@*/
+PetscErrorCode GraftVecRestoreDeviceArray(Vec v, PetscScalar *array[])
+{
+  return RestoreDeviceArray(v, GRAFT_UPDATE, array);
+}
+
+/*@C
+  GraftVecGetDeviceArrayRead - Like `GraftVecGetDeviceArray()`, for reading only.
+@*/
+PetscErrorCode GraftVecGetDeviceArrayRead(Vec v, const PetscScalar *array[])
+{
+  return GetDeviceArray(v, GRAFT_READ, (PetscScalar **)array);
+}
+
+/*@C
+  GraftVecRestoreDeviceArrayRead - Ends the access that `GraftVecGetDeviceArrayRead()` began.
+@*/
+PetscErrorCode GraftVecRestoreDeviceArrayRead(Vec v, const PetscScalar *array[])
+{
+  return RestoreDeviceArray(v, GRAFT_READ, (PetscScalar **)array);
+}
+
+/*@C
+  GraftVecGetDeviceArrayWrite - Like `GraftVecGetDeviceArray()`, for overwriting every entry: the old values are not uploaded.
+@*/
+PetscErrorCode GraftVecGetDeviceArrayWrite(Vec v, PetscScalar *array[])
+{
+  return GetDeviceArray(v, GRAFT_WRITE, array);
+}
+
+/*@C
+  GraftVecRestoreDeviceArrayWrite - Ends the access that `GraftVecGetDeviceArrayWrite()` began.
+@*/
+PetscErrorCode GraftVecRestoreDeviceArrayWrite(Vec v, PetscScalar *array[])
+{
+  return RestoreDeviceArray(v, GRAFT_WRITE, array);
+}

@@ -1,0 +1,93 @@
+/* Which device a vector is on, and which one runs an operation on several. */
+#include "sys/agree.h"
+#include "vec/impl.h"
+
+PetscErrorCode GraftVecChooseDevice(const Vec vectors[], GraftDevice *device)
+{
+  PetscFunctionBegin;
+  for (*device = NULL; !*device && *vectors; vectors++) *device = GraftVecDevice(*vectors);
+  if (!*device) PetscCall(GraftDeviceGet(GRAFTCPU, device));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftVecCheckMatch(Vec x, Vec y)
+{
+  PetscFunctionBegin;
+  GraftCheckObject(x, VEC_CLASSID);
+  GraftCheckObject(y, VEC_CLASSID);
+  PetscCheck(x->data && y->data, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE, "A vector has no type or no size yet");
+  PetscCheck(x->map->N == y->map->N && x->map->n == y->map->n, PETSC_COMM_SELF, PETSC_ERR_ARG_INCOMP,
+             "Vector lengths differ: %" PetscInt_FMT " (%" PetscInt_FMT " on this rank) and %" PetscInt_FMT " (%" PetscInt_FMT ")",
+             x->map->N, x->map->n, y->map->N, y->map->n);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ConvertStockVector(Vec v)
+{
+  const PetscScalar *old_values;
+  PetscScalar       *values;
+  Vec                local_form;
+
+  PetscFunctionBegin;
+  if (!v->data) PetscFunctionReturn(VecSetType(v, VECGRAFT));
+  PetscCall(VecGhostGetLocalForm(v, &local_form));
+  const bool is_ghosted = local_form && local_form != v;
+
+  PetscCall(VecGhostRestoreLocalForm(v, &local_form));
+  PetscCheck(!is_ghosted, PetscObjectComm((PetscObject)v), PETSC_ERR_SUP, "A ghosted vector cannot move to a device");
+  PetscCall(PetscCalloc1(v->map->n, &values));
+  PetscCall(VecGetArrayRead(v, &old_values));
+  if (old_values) PetscCall(PetscArraycpy(values, old_values, v->map->n));
+  PetscCall(VecRestoreArrayRead(v, &old_values));
+  PetscCall(VecSetType(v, VECGRAFT));
+  PetscCall(VecReplaceArray(v, values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@C
+  GraftVecSetDevice - Moves a vector to a device, keeping its values. A vector of another type, or of none, becomes `VECGRAFT`.
+
+  Collective
+
+  Options Database Key:
+. -vec_graft_device NAME - the same for a `VECGRAFT` vector; it takes the vector's prefix
+
+  Note:
+  The vector's size must be set.
+@*/
+PetscErrorCode GraftVecSetDevice(Vec v, GraftDeviceType type)
+{
+  GraftDevice device;
+
+  PetscFunctionBegin;
+  GraftCheckObject(v, VEC_CLASSID);
+  PetscCheck(v->map->n >= 0 || v->map->N >= 0, PETSC_COMM_SELF, PETSC_ERR_ORDER, "Call VecSetSizes() before GraftVecSetDevice()");
+  GraftCallAgreed(PetscObjectComm((PetscObject)v), GraftDeviceGet(type, &device));
+  if (!GraftVecState(v)) PetscCall(ConvertStockVector(v));
+  PetscCall(GraftBufferSetDevice(GraftVecState(v)->range.buffer, device));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@C
+  GraftVecGetDevice - Gives a vector's device, or NULL for a stock vector.
+@*/
+PetscErrorCode GraftVecGetDevice(Vec v, GraftDeviceType *type)
+{
+  PetscFunctionBegin;
+  GraftCheckObject(v, VEC_CLASSID);
+  GraftCheckPointer(type);
+  *type = GraftVecDevice(v) ? GraftVecDevice(v)->name : NULL;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@C
+  GraftVecGetStream - Gives the `cudaStream_t` or `hipStream_t` on which work on a vector is queued, or NULL if it is in host memory.
+@*/
+PetscErrorCode GraftVecGetStream(Vec v, void **stream)
+{
+  PetscFunctionBegin;
+  GraftCheckObject(v, VEC_CLASSID);
+  GraftCheckPointer(stream);
+  *stream = GraftVecDevice(v) ? GraftVecDevice(v)->ops->runtime->stream() : NULL;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

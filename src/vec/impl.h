@@ -1,0 +1,34 @@
+/* The inside of our vector: a stock sequential or MPI vector whose entries are a range of a GraftBuffer. */
+#pragma once
+
+#include "sys/buffer.h"
+#include "vec/vec.h"
+
+typedef struct {
+  GraftBuffer buffer;
+  PetscInt    offset;
+} GraftRange;
+
+typedef struct {
+  GraftRange            range;
+  GraftRange            unplaced; /* the vector's own entries, while it shows a placed array or another vector's */
+  const struct _VecOps *stock;
+  PetscBool             named; /* its type is seqgraft or mpigraft, not a stock name */
+  GraftIndex            coo;
+} Vec_Graft;
+
+/* NULL unless the vector is ours. */
+Vec_Graft *GraftVecState(Vec);
+/* Makes a stock sequential vector that has no array ours. */
+PetscErrorCode GraftVecAdopt(Vec, GraftDevice);
+/* The device for an operation: that of the first of our vectors in a list that ends with NULL, or else the CPU. */
+PetscErrorCode GraftVecChooseDevice(const Vec[], GraftDevice *);
+/* Fails unless y is a vector with the layout of x. */
+PetscErrorCode GraftVecCheckMatch(Vec x, Vec y);
+
+/* Each file fills in its own operations. */
+void GraftVecSetAccessOps(struct _VecOps *);
+void GraftVecSetViewOps(struct _VecOps *);
+void GraftVecSetMapOps(struct _VecOps *);
+void GraftVecSetReductionOps(struct _VecOps *);
+void GraftVecSetCOOOps(struct _VecOps *);

@@ -1,0 +1,286 @@
+/* The lifecycle of our vectors: construction on top of a stock vector, duplication, destruction and the names they go by. */
+#include <petsc/private/hashmap.h>
+#include "vec/impl.h"
+
+/* A Vec has no field for a subclass, and duplicates share what is composed with it. So the state is filed under `data`. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+PETSC_HASH_MAP(HMapVecState, void *, Vec_Graft *, PetscHashPointer, PetscHashEqual, NULL) // NOLINT: PETSc's own code
+#pragma GCC diagnostic pop
+
+typedef struct {
+  PetscErrorCode (*create)(Vec);
+  struct _VecOps ops;
+  const char    *our_name;
+} StockType;
+
+static PetscHMapVecState states;
+static StockType         sequential = {.our_name = VECSEQGRAFT}, parallel = {.our_name = VECMPIGRAFT};
+
+/* Older PETSc rebuilds a seqgraft vector that is set to "graft". Its entries wait here between destructor and constructor. */
+static struct {
+  PetscObjectId owner;
+  GraftRange    range;
+} parked;
+
+static PetscErrorCode VecDestroy_Graft(Vec);
+
+Vec_Graft *GraftVecState(Vec v)
+{
+  Vec_Graft *state = NULL;
+
+  if (v->ops->destroy == VecDestroy_Graft) (void)PetscHMapVecStateGet(states, v->data, &state);
+  return state;
+}
+
+GraftDevice GraftVecDevice(Vec v)
+{
+  const Vec_Graft *state = GraftVecState(v);
+
+  return state ? state->range.buffer->device : NULL;
+}
+
+static PetscErrorCode VecDestroy_Graft(Vec v)
+{
+  Vec_Graft *state = GraftVecState(v);
+
+  PetscFunctionBegin;
+  if (!state) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GraftBufferDestroy(&parked.range.buffer));
+  if (((PetscObject)v)->refct > 0 && state->named) {
+    parked.owner = ((PetscObject)v)->id;
+    parked.range = (GraftRange){GraftBufferReference(state->range.buffer), state->range.offset};
+  }
+  PetscCall(GraftBufferDestroy(&state->range.buffer));
+  PetscCall(GraftBufferDestroy(&state->unplaced.buffer));
+  PetscCall(GraftIndexDestroy(&state->coo));
+  PetscCall(PetscHMapVecStateDel(states, v->data));
+  *v->ops = *state->stock;
+  PetscCall(PetscFree(state));
+  PetscUseTypeMethod(v, destroy);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode VecSetFromOptions_Graft(Vec v, GraftOptionItems items)
+{
+  const Vec_Graft *state  = GraftVecState(v);
+  GraftDevice      device = GraftVecDevice(v);
+
+  PetscFunctionBegin;
+  if (state->stock->setfromoptions) PetscCall(state->stock->setfromoptions(v, items));
+  PetscCall(GraftDeviceGetFromOption((PetscObject)v, "-vec_graft_device", &device));
+  PetscCall(GraftBufferSetDevice(state->range.buffer, device));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode VecDuplicate_Graft(Vec, Vec *);
+
+static PetscErrorCode VecDuplicateVecs_Graft(Vec v, PetscInt count, Vec *copies[])
+{
+  PetscFunctionBegin;
+  PetscCheck(count > 0, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE, "Cannot make %" PetscInt_FMT " duplicates", count);
+  PetscCall(PetscMalloc1(count, copies));
+  for (PetscInt k = 0; k < count; k++) PetscCall(VecDuplicate(v, &(*copies)[k]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Turns a stock vector without an array into ours. */
+static PetscErrorCode Attach(Vec v, const StockType *type, GraftDevice device, PetscBool named)
+{
+  Vec_Graft *state;
+
+  PetscFunctionBegin;
+  PetscCall(PetscNew(&state));
+  *state = (Vec_Graft){.stock = &type->ops, .named = named};
+  if (parked.range.buffer && parked.owner == ((PetscObject)v)->id) {
+    state->range        = parked.range;
+    parked.range.buffer = NULL;
+    PetscCall(GraftBufferSetDevice(state->range.buffer, device));
+    PetscCall(PetscObjectStateIncrease((PetscObject)v));
+  } else PetscCall(GraftBufferCreate(device, v->map->n, &state->range.buffer));
+  PetscCall(PetscHMapVecStateSet(states, v->data, state));
+  v->petscnative         = PETSC_FALSE; /* or PETSc would not tell us when a read pointer is restored */
+  v->ops->destroy        = VecDestroy_Graft;
+  v->ops->duplicate      = VecDuplicate_Graft;
+  v->ops->duplicatevecs  = VecDuplicateVecs_Graft;
+  v->ops->setfromoptions = VecSetFromOptions_Graft;
+  GraftVecSetAccessOps(v->ops);
+  GraftVecSetViewOps(v->ops);
+  GraftVecSetMapOps(v->ops);
+  GraftVecSetReductionOps(v->ops);
+  GraftVecSetCOOOps(v->ops);
+  if (named) PetscCall(PetscObjectChangeTypeName((PetscObject)v, type->our_name));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftVecAdopt(Vec v, GraftDevice device)
+{
+  PetscFunctionBegin;
+  sequential.ops = sequential.ops.destroy ? sequential.ops : *v->ops;
+  PetscCall(Attach(v, &sequential, device, PETSC_FALSE));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The stock constructor would allocate and touch a host array, so it is shown an empty layout. */
+static PetscErrorCode Construct(Vec v, StockType *type, GraftDevice device, PetscBool named)
+{
+  PetscLayout layout = v->map;
+
+  PetscFunctionBegin;
+  PetscCall(PetscLayoutSetUp(layout));
+  struct _n_PetscLayout empty = *layout;
+
+  empty.n = empty.N = empty.oldn = empty.oldN = 0;
+  v->map                                      = &empty;
+  const PetscErrorCode error                  = type->create(v);
+
+  v->map = layout;
+  PetscCall(error);
+  type->ops = *v->ops;
+  PetscCall(Attach(v, type, device, named));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TypeFor(Vec v, StockType **type)
+{
+  PetscMPIInt size;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_size(PetscObjectComm((PetscObject)v), &size));
+  *type = size == 1 ? &sequential : &parallel;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CreateOnLayout(PetscLayout layout, StockType *type, GraftDevice device, PetscBool named, Vec *v)
+{
+  PetscFunctionBegin;
+  PetscCall(VecCreate(layout->comm, v));
+  PetscCall(PetscLayoutReference(layout, &(*v)->map));
+  if (!type) PetscCall(TypeFor(*v, &type));
+  PetscCall(Construct(*v, type, device, named));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftVecCreate(PetscLayout layout, GraftDevice device, PetscBool named, Vec *v)
+{
+  return CreateOnLayout(layout, NULL, device, named, v);
+}
+
+static PetscErrorCode VecDuplicate_Graft(Vec v, Vec *copy)
+{
+  const Vec_Graft *state = GraftVecState(v);
+
+  PetscFunctionBegin;
+  PetscCall(CreateOnLayout(v->map, state->stock == &parallel.ops ? &parallel : &sequential, GraftVecDevice(v), state->named, copy));
+  PetscCall(PetscObjectListDuplicate(((PetscObject)v)->olist, &((PetscObject)*copy)->olist));
+  PetscCall(PetscFunctionListDuplicate(((PetscObject)v)->qlist, &((PetscObject)*copy)->qlist));
+  (*copy)->ops->view          = v->ops->view; /* a DM sets these four */
+  (*copy)->ops->load          = v->ops->load;
+  (*copy)->ops->viewnative    = v->ops->viewnative;
+  (*copy)->ops->loadnative    = v->ops->loadnative;
+  (*copy)->stash.donotstash   = v->stash.donotstash;
+  (*copy)->stash.ignorenegidx = v->stash.ignorenegidx;
+  (*copy)->bstash.bs          = v->bstash.bs;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The object's own option comes first, then the device that its type names, then the one it was on, then the default. */
+static PetscErrorCode CreateByName(Vec v, StockType *type, GraftDeviceType name, PetscBool named)
+{
+  GraftDevice device = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(GraftDeviceGetFromOption((PetscObject)v, "-vec_graft_device", &device));
+  if (!device && !name && parked.range.buffer && parked.owner == ((PetscObject)v)->id) device = parked.range.buffer->device;
+  if (!device) PetscCall(GraftDeviceGet(name, &device));
+  if (!type) PetscCall(TypeFor(v, &type));
+  PetscCall(Construct(v, type, device, named));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TakeOver(Vec v, StockType *type)
+{
+  PetscBool large;
+
+  PetscFunctionBegin;
+  PetscCall(PetscLayoutSetUp(v->map));
+  PetscCall(GraftIsLargeEnough(PetscObjectComm((PetscObject)v), v->map->N, &large));
+  PetscCall(large ? CreateByName(v, type, NULL, PETSC_FALSE) : type->create(v));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode VecCreate_TakenSeq(Vec v)
+{
+  return TakeOver(v, &sequential);
+}
+
+static PetscErrorCode VecCreate_TakenMPI(Vec v)
+{
+  return TakeOver(v, &parallel);
+}
+
+static PetscErrorCode VecCreate_SeqGraft(Vec v)
+{
+  return CreateByName(v, &sequential, NULL, PETSC_TRUE);
+}
+
+static PetscErrorCode VecCreate_MPIGraft(Vec v)
+{
+  return CreateByName(v, &parallel, NULL, PETSC_TRUE);
+}
+
+static PetscErrorCode VecCreate_Graft(Vec v)
+{
+  return CreateByName(v, NULL, NULL, PETSC_TRUE);
+}
+
+static PetscErrorCode VecCreate_GraftCUDA(Vec v)
+{
+  return CreateByName(v, NULL, GRAFTCUDA, PETSC_TRUE);
+}
+
+static PetscErrorCode VecCreate_GraftHIP(Vec v)
+{
+  return CreateByName(v, NULL, GRAFTHIP, PETSC_TRUE);
+}
+
+static PetscErrorCode RegisterAlias(const char name[], PetscErrorCode (*create)(Vec))
+{
+  PetscErrorCode (*existing)(Vec);
+
+  PetscFunctionBegin;
+  PetscCall(PetscFunctionListFind(VecList, name, &existing));
+  if (!existing) PetscCall(VecRegister(name, create));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode GraftVecFinalize(void)
+{
+  PetscFunctionBegin;
+  PetscCall(GraftBufferDestroy(&parked.range.buffer));
+  PetscCall(PetscHMapVecStateDestroy(&states));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftVecRegisterAll(void)
+{
+  static const char *const cuda_names[] = {"cuda", "seqcuda", "mpicuda"}, *const hip_names[] = {"hip", "seqhip", "mpihip"};
+
+  PetscFunctionBegin;
+  PetscCall(VecInitializePackage());
+  PetscCall(PetscHMapVecStateCreate(&states));
+  PetscCall(PetscRegisterFinalize(GraftVecFinalize));
+  PetscCall(PetscFunctionListFind(VecList, VECSEQ, &sequential.create));
+  PetscCall(PetscFunctionListFind(VecList, VECMPI, &parallel.create));
+  PetscCall(VecRegister(VECGRAFT, VecCreate_Graft));
+  PetscCall(VecRegister(VECSEQGRAFT, VecCreate_SeqGraft));
+  PetscCall(VecRegister(VECMPIGRAFT, VecCreate_MPIGraft));
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(cuda_names); k++) {
+    PetscCall(RegisterAlias(cuda_names[k], VecCreate_GraftCUDA));
+    PetscCall(RegisterAlias(hip_names[k], VecCreate_GraftHIP));
+  }
+  if (!graft_settings.takeover) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(VecRegister(VECSEQ, VecCreate_TakenSeq));
+  PetscCall(VecRegister(VECMPI, VecCreate_TakenMPI));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,27 @@
+/* What other layers may do with a vector, ours or not. */
+#pragma once
+
+#include <graftvec.h>
+#include <petsc/private/vecimpl.h>
+#include "sys/scope.h"
+
+/* The device of one of our vectors, or NULL for any other. */
+GraftDevice GraftVecDevice(Vec);
+
+/* Lends the local entries to a scope, in its device's memory; a vector that is not on that device is copied in and out.
+   A vector that serves twice is opened for reading first. */
+PetscErrorCode GraftVecOpen(GraftScope *, Vec, GraftAccess, PetscScalar **);
+
+#define GraftVecRead(scope, v, array)   GraftVecOpen(scope, v, GRAFT_READ, (PetscScalar **)(array))
+#define GraftVecWrite(scope, v, array)  GraftVecOpen(scope, v, GRAFT_WRITE, array)
+#define GraftVecUpdate(scope, v, array) GraftVecOpen(scope, v, GRAFT_UPDATE, array)
+
+/* Collective. One of our vectors on a layout that is set up. It has the stock type's name unless `named`. */
+PetscErrorCode GraftVecCreate(PetscLayout, GraftDevice, PetscBool named, Vec *);
+/* y = x with at most one transfer, whichever of them is ours. */
+PetscErrorCode GraftVecCopy(Vec x, Vec y);
+/* Whether device work on the vector needs transfers each time: it is not ours, or host code holds its array. */
+PetscBool GraftVecIsHostBound(Vec);
+
+/* Collective. The largest of the ranks' values, or NaN if any is. */
+PetscErrorCode GraftMaxOverRanks(MPI_Comm, PetscReal *);
