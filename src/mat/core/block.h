@@ -1,0 +1,62 @@
+/* A sequential sparse matrix on a device, with what it keeps to be multiplied and transposed. Its pattern never changes. */
+#pragma once
+
+#include "sys/grouping.h"
+#include "sys/scope.h"
+
+typedef struct _n_GraftBlock *GraftBlock;
+struct _n_GraftBlock {
+  GraftDevice    device;
+  GraftCsr       csr;
+  PetscBool      borrowed; /* the arrays are a host matrix's */
+  PetscInt64     pattern;  /* equal numbers mean equal patterns */
+  PetscInt64     version;  /* grows with each change of values */
+  GraftSpmvPlan *plan;
+  GraftInt      *diagonal; /* the entry at (r, r), or -1 */
+  PetscInt       missing;  /* how many are -1 */
+  GraftBlock     transpose;
+  GraftInt      *transpose_order;
+  PetscInt64     transpose_version;
+  PetscInt       references;
+};
+
+/* A variable that lets go of its block when it leaves scope. */
+#define GraftAutoBlock __attribute__((cleanup(GraftBlockDestroy))) GraftBlock
+
+/* Has no arrays yet. */
+PetscErrorCode GraftBlockCreate(GraftDevice, PetscInt rows, PetscInt columns, GraftBlock *);
+/* Without values, all entries are one. If allowed to, the cpu device uses the arrays in place. */
+PetscErrorCode GraftBlockCreateFromHost(GraftDevice, const GraftCsr *, PetscBool may_borrow, GraftBlock *);
+/* The values are left unset. Group e holds the coordinates that fall on entry e. */
+PetscErrorCode GraftBlockCreateFromCoordinates(GraftDevice, PetscInt rows, PetscInt columns, const GraftCoordinates *, GraftBlock *,
+                                               GraftGroups *);
+/* The values are left unset. Entry e of the transpose is entry order[e] of the block. */
+PetscErrorCode GraftBlockCreateTranspose(GraftBlock, GraftBlock *transpose, GraftInt **order);
+PetscErrorCode GraftBlockDuplicate(GraftBlock, PetscBool copy_values, GraftBlock *);
+GraftBlock     GraftBlockReference(GraftBlock);
+void           GraftBlockDestroy(GraftBlock *);
+
+/* To be called after writing to the values. The functions below do so themselves. */
+void           GraftBlockTouch(GraftBlock);
+PetscErrorCode GraftBlockUploadValues(GraftBlock, const PetscScalar[]);
+/* values = f(a, x, values); x is optional. */
+PetscErrorCode GraftBlockMap(GraftBlock, GraftMap, PetscScalar a, const PetscScalar x[]);
+/* values[e] = from[order[e]] */
+PetscErrorCode GraftBlockGather(GraftBlock, const GraftInt order[], const PetscScalar from[]);
+PetscErrorCode GraftBlockCombine(GraftBlock, GraftCombine, const GraftGroups *, const GraftValues *);
+
+/* z = A x + y; y may be z or NULL. */
+PetscErrorCode GraftBlockMultiply(GraftBlock, const PetscScalar x[], const PetscScalar y[], PetscScalar z[]);
+/* The stored transpose, brought up to date. It belongs to the block. */
+PetscErrorCode GraftBlockGetTranspose(GraftBlock, GraftBlock *);
+void           GraftBlockDropTranspose(GraftBlock);
+PetscErrorCode GraftBlockFindDiagonal(GraftBlock);
+
+/* A block whose rows and columns are renumbered by maps on the device, where given. A row mapped to -1 is left out. */
+typedef struct {
+  GraftBlock      block;
+  const GraftInt *row_map, *column_map;
+} GraftPiece;
+
+/* The union of the patterns of two pieces, of which the second is optional. The groups count the first one's entries first. */
+PetscErrorCode GraftBlockMerge(PetscInt rows, PetscInt columns, GraftPiece first, GraftPiece second, GraftBlock *, GraftGroups *);

@@ -1,0 +1,233 @@
+/* What is common to resident and mirrored matrices: devices, vectors, conversion to other types, and registration. */
+#include "mat/mat.h"
+#include "mat/mirrored/mirror.h"
+#include "mat/resident/resident.h"
+#include "sys/agree.h"
+#include "sys/usage.h"
+#include "vec/vec.h"
+
+PetscErrorCode GraftMatDevice(Mat A, GraftDevice *device)
+{
+  PetscFunctionBegin;
+  *device = NULL;
+  if (GraftIsResident(A)) PetscCall(GraftResidentGetDevice(A, device));
+  else if (GraftIsMirrored(A)) PetscCall(GraftMirrorGetDevice(A, device));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftMatGetSparse(Mat A, GraftSparse *sparse)
+{
+  PetscFunctionBegin;
+  *sparse = NULL;
+  if (GraftIsResident(A)) PetscCall(GraftResidentGetSparse(A, sparse));
+  else if (GraftIsMirrored(A)) PetscCall(GraftMirrorGetSparse(A, sparse));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+bool GraftMatIsNamed(Mat A)
+{
+  return GraftIsResident(A) || (GraftIsMirrored(A) && GraftMirrorIsNamed(A));
+}
+
+PetscErrorCode GraftMatAsAIJ(Mat A, const char name[], Mat *aij)
+{
+  PetscFunctionBegin;
+  *aij = A;
+  if (GraftIsResident(A)) PetscCall(GraftResidentGetHost(A, name, aij));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftSparseCreateFromMat(Mat A, GraftDevice device, GraftSparse *copy)
+{
+  GraftDevice    present;
+  GraftSparse    sparse;
+  PetscBool      is_aij;
+  Mat            aij;
+  PetscErrorCode error;
+
+  PetscFunctionBegin;
+  PetscCall(GraftMatDevice(A, &present));
+  if (GraftIsResident(A) && present == device) {
+    PetscCall(GraftResidentGetSparse(A, &sparse));
+    GraftCallAgreed(sparse->comm, GraftSparseDuplicate(sparse, PETSC_TRUE, copy));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  PetscCall(GraftMatAsAIJ(A, "Change of device", &A));
+  PetscCall(GraftIsAIJ(A, &is_aij));
+  if (is_aij) PetscFunctionReturn(GraftAIJUpload(A, device, PETSC_FALSE, copy));
+  PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, &aij));
+  error = GraftAIJUpload(aij, device, PETSC_FALSE, copy);
+  PetscCall(MatDestroy(&aij));
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CreateVec(Mat A, GraftDevice device, PetscLayout layout, Vec *v)
+{
+  const PetscBool named  = (PetscBool)GraftMatIsNamed(A);
+  PetscBool       wanted = named;
+
+  PetscFunctionBegin;
+  if (!named) PetscCall(GraftIsLargeEnough(layout->comm, layout->N, &wanted));
+  if (device && wanted && strcmp(A->defaultvectype, named ? VECGRAFT : VECSTANDARD) == 0) {
+    PetscFunctionReturn(GraftVecCreate(layout, device, named, v));
+  }
+  PetscCall(VecCreate(layout->comm, v));
+  PetscCall(VecSetLayout(*v, layout));
+  PetscCall(VecSetType(*v, A->defaultvectype));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatCreateVecs_Graft(Mat A, Vec *right, Vec *left)
+{
+  GraftDevice device;
+
+  PetscFunctionBegin;
+  PetscCheck((!right || A->cmap->n >= 0) && (!left || A->rmap->n >= 0), PetscObjectComm((PetscObject)A), PETSC_ERR_ARG_WRONGSTATE,
+             "The layout of the matrix is not set up yet: call MatSetUp() first");
+  PetscCall(GraftMatDevice(A, &device));
+  if (right) PetscCall(CreateVec(A, device, A->cmap, right));
+  if (left) PetscCall(CreateVec(A, device, A->rmap, left));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CreateStockCopy(Mat A, Mat *stock)
+{
+  GraftSparse sparse;
+
+  PetscFunctionBegin;
+  if (GraftIsResident(A)) {
+    PetscCall(GraftResidentGetSparse(A, &sparse));
+    PetscCall(GraftAIJCreate(sparse, GraftHasMPIType(A), true, stock));
+    PetscCall(MatSetBlockSizesFromMats(*stock, A, A));
+  } else {
+    PetscCall(MatDuplicate(A, MAT_COPY_VALUES, stock));
+    PetscCall(GraftMirrorRevert(*stock));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* PETSc finds its converters by the name of the source's type, so they are given a stock matrix. */
+PetscErrorCode MatConvertViaStock_Graft(Mat A, MatType type, MatReuse reuse, Mat *B)
+{
+  GraftDevice device;
+  Mat         stock;
+
+  PetscFunctionBegin;
+  if (strcmp(type, MATSAME) == 0) type = ((PetscObject)A)->type_name;
+  PetscCall(CreateStockCopy(A, &stock));
+  if (reuse == MAT_REUSE_MATRIX) {
+    PetscBool is_aij;
+
+    PetscCall(GraftIsAIJ(*B, &is_aij));
+    PetscCall(is_aij ? MatCopy(stock, *B, DIFFERENT_NONZERO_PATTERN) : MatConvert(stock, type, MAT_REUSE_MATRIX, B));
+    PetscFunctionReturn(MatDestroy(&stock));
+  }
+  PetscCall(MatConvert(stock, type, MAT_INPLACE_MATRIX, &stock));
+  PetscCall(GraftMatDevice(A, &device));
+  if (device && strstr(type, MATAIJGRAFT)) PetscCall(GraftMirrorSetDevice(stock, device));
+  if (reuse == MAT_INPLACE_MATRIX) PetscCall(GraftMatReplace(A, &stock));
+  else *B = stock;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* MatHeaderReplace() alone would drop what the user has attached. */
+PetscErrorCode GraftMatReplace(Mat A, Mat *by)
+{
+  PetscObject dm;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectSetOptionsPrefix((PetscObject)*by, ((PetscObject)A)->prefix));
+  if (((PetscObject)A)->name) PetscCall(PetscObjectSetName((PetscObject)*by, ((PetscObject)A)->name));
+  PetscCall(PetscObjectQuery((PetscObject)A, "__PETSc_dm", &dm));
+  PetscCall(PetscObjectCompose((PetscObject)*by, "__PETSc_dm", dm));
+  PetscCall(PetscLayoutReference(A->rmap, &(*by)->rmap));
+  PetscCall(PetscLayoutReference(A->cmap, &(*by)->cmap));
+  PetscCall(GraftMatCopyProperties(A, *by));
+  (*by)->nonzerostate = PetscMax((*by)->nonzerostate, A->nonzerostate + 1);
+  PetscCall(MatHeaderReplace(A, by));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftMatCopyProperties(Mat from, Mat to)
+{
+  PetscFunctionBegin;
+  PetscCall(MatPropagateSymmetryOptions(from, to));
+  PetscCall(MatSetNullSpace(to, from->nullsp));
+  PetscCall(MatSetTransposeNullSpace(to, from->transnullsp));
+  PetscCall(MatSetNearNullSpace(to, from->nearnullsp));
+  to->erroriffailure    = from->erroriffailure;
+  to->nooffprocentries  = from->nooffprocentries;
+  to->nooffproczerorows = from->nooffproczerorows;
+  to->force_diagonals   = from->force_diagonals;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SetDevice(Mat A, GraftDevice device)
+{
+  return GraftIsResident(A) ? GraftResidentSetDevice(A, device) : GraftMirrorSetDevice(A, device);
+}
+
+PetscErrorCode GraftMatSetDeviceFromOptions(Mat A)
+{
+  GraftDevice device = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(GraftDeviceGetFromOption((PetscObject)A, "-mat_graft_device", &device));
+  if (device) PetscCall(SetDevice(A, device));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@C
+  GraftMatSetDevice - Moves a matrix to a device, keeping its values.
+
+  Collective
+
+  Options Database Key:
+. -mat_graft_device NAME - the same for one of Graft's types; it takes the matrix's prefix
+
+  Notes:
+  A matrix without a type becomes `MATGRAFT`, and a stock AIJ matrix becomes `MATAIJGRAFT`.
+  A resident matrix that moves forgets its `MatSetPreallocationCOO()`.
+@*/
+PetscErrorCode GraftMatSetDevice(Mat A, GraftDeviceType type)
+{
+  GraftDevice device;
+  PetscBool   is_stock;
+
+  PetscFunctionBegin;
+  GraftCheckObject(A, MAT_CLASSID);
+  GraftCallAgreed(PetscObjectComm((PetscObject)A), GraftDeviceGet(type, &device));
+  if (!((PetscObject)A)->type_name) PetscCall(MatSetType(A, MATGRAFT));
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)A, &is_stock, MATSEQAIJ, MATMPIAIJ, ""));
+  if (is_stock) PetscCall(GraftMirrorSubclass(A, MATAIJGRAFT));
+  PetscCheck(GraftMatIsNamed(A), PetscObjectComm((PetscObject)A), PETSC_ERR_SUP,
+             "A matrix of type %s cannot move to a device: convert it to AIJ", ((PetscObject)A)->type_name);
+  PetscCall(SetDevice(A, device));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/*@C
+  GraftMatGetDevice - Gives a matrix's device, or NULL for one that stays on the host.
+@*/
+PetscErrorCode GraftMatGetDevice(Mat A, GraftDeviceType *type)
+{
+  GraftDevice device;
+
+  PetscFunctionBegin;
+  GraftCheckObject(A, MAT_CLASSID);
+  GraftCheckPointer(type);
+  PetscCall(GraftMatDevice(A, &device));
+  *type = device ? device->name : NULL;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftMatRegisterAll(void)
+{
+  PetscFunctionBegin;
+  PetscCall(MatInitializePackage());
+  PetscCall(GraftMirrorRegister());
+  PetscCall(GraftResidentRegister());
+  if (graft_settings.takeover) PetscCall(GraftWatchBlockedTypes());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

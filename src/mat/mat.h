@@ -1,0 +1,28 @@
+/* What the two matrix types share, and what other layers may do with either. */
+#pragma once
+
+#include <graftmat.h>
+#include "mat/mirrored/aij.h"
+
+/* NULL for a matrix that is not ours, or that takeover leaves on the host. */
+PetscErrorCode GraftMatDevice(Mat, GraftDevice *);
+/* Collective. The device matrix, up to date; NULL in the same cases. */
+PetscErrorCode GraftMatGetSparse(Mat, GraftSparse *);
+/* Collective. A device matrix of its own that equals any matrix. */
+PetscErrorCode GraftSparseCreateFromMat(Mat, GraftDevice, GraftSparse *);
+/* Whether its vectors have our type names. */
+bool GraftMatIsNamed(Mat);
+/* Collective. For a resident matrix, an equal AIJ matrix that it owns, counted as a fallback of that name; for any other, itself. */
+PetscErrorCode GraftMatAsAIJ(Mat, const char name[], Mat *);
+
+/* Operations of both types. */
+PetscErrorCode MatCreateVecs_Graft(Mat, Vec *, Vec *);
+PetscErrorCode MatConvertViaStock_Graft(Mat, MatType, MatReuse, Mat *);
+PetscErrorCode GraftMatSetDeviceFromOptions(Mat);
+/* Symmetry, null spaces and the options that PETSc keeps outside a type. */
+PetscErrorCode GraftMatCopyProperties(Mat from, Mat to);
+/* Puts an equal matrix of another type in the place of A, and destroys its handle. */
+PetscErrorCode GraftMatReplace(Mat A, Mat *by);
+
+/* Makes the usage report name the BAIJ and SBAIJ matrices, which stay on the host. */
+PetscErrorCode GraftWatchBlockedTypes(void);

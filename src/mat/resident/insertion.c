@@ -1,0 +1,287 @@
+/* Filling a resident matrix: by MatSetValues() and from CSR arrays through the host copy, and by COO on the device. */
+#include "mat/mirrored/mirror.h"
+#include "mat/resident/resident.h"
+
+/* Collective. An empty host copy, or the present one, for a call that gives the matrix a new pattern. */
+static PetscErrorCode BeginAnew(Mat A, Mat *host)
+{
+  Mat_Graft *a = GraftResidentOf(A);
+
+  PetscFunctionBegin;
+  if (a->sparse) PetscCall(GraftResidentDropHost(A));
+  GraftSparseDestroy(&a->sparse);
+  if (!a->host) {
+    PetscCall(MatCreate(PetscObjectComm((PetscObject)A), &a->host));
+    PetscCall(GraftResidentShareProperties(A));
+    PetscCall(MatSetType(a->host, GraftHasMPIType(A) ? MATMPIAIJGRAFT : MATSEQAIJGRAFT));
+    a->host->structure_only = A->structure_only;
+  }
+  PetscCall(GraftResidentShareProperties(A));
+  a->is_staging = PETSC_TRUE;
+  A->assembled = A->was_assembled = PETSC_FALSE;
+  *host                           = a->host;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Some of those calls leave the host copy assembled. */
+static PetscErrorCode EndAnew(Mat A)
+{
+  Mat host = GraftResidentOf(A)->host;
+
+  PetscFunctionBegin;
+  PetscCall(PetscLayoutReference(host->rmap, &A->rmap));
+  PetscCall(PetscLayoutReference(host->cmap, &A->cmap));
+  A->preallocated = PETSC_TRUE;
+  PetscCall(GraftResidentReplayOptions(A));
+  if (host->assembled) PetscCall(GraftResidentTakeHost(A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+#define FILL_ANEW(A, function, ...) \
+  do { \
+    Mat host_; \
+    PetscFunctionBegin; \
+    PetscCall(BeginAnew(A, &host_)); \
+    PetscCall(function(host_, ##__VA_ARGS__)); \
+    PetscCall(EndAnew(A)); \
+    PetscFunctionReturn(PETSC_SUCCESS); \
+  } while (0)
+
+static PetscErrorCode MatSetUp_Graft(Mat A)
+{
+  FILL_ANEW(A, MatSetUp);
+}
+
+static PetscErrorCode MatLoad_Graft(Mat A, PetscViewer viewer)
+{
+  FILL_ANEW(A, MatLoad, viewer);
+}
+
+static PetscErrorCode MatSeqAIJSetPreallocation_Graft(Mat A, PetscInt per_row, const PetscInt counts[])
+{
+  FILL_ANEW(A, MatSeqAIJSetPreallocation, per_row, counts);
+}
+
+static PetscErrorCode MatMPIAIJSetPreallocation_Graft(Mat A, PetscInt per_row, const PetscInt counts[], PetscInt off_per_row,
+                                                      const PetscInt off_counts[])
+{
+  FILL_ANEW(A, MatMPIAIJSetPreallocation, per_row, counts, off_per_row, off_counts);
+}
+
+static PetscErrorCode MatSeqAIJSetPreallocationCSR_Graft(Mat A, const PetscInt starts[], const PetscInt columns[],
+                                                         const PetscScalar values[])
+{
+  FILL_ANEW(A, MatSeqAIJSetPreallocationCSR, starts, columns, values);
+}
+
+static PetscErrorCode MatMPIAIJSetPreallocationCSR_Graft(Mat A, const PetscInt starts[], const PetscInt columns[],
+                                                         const PetscScalar values[])
+{
+  FILL_ANEW(A, MatMPIAIJSetPreallocationCSR, starts, columns, values);
+}
+
+static PetscErrorCode MatResetPreallocation_Graft(Mat A)
+{
+  Mat_Graft *a = GraftResidentOf(A);
+
+  PetscFunctionBegin;
+  PetscCheck(a->host, PetscObjectComm((PetscObject)A), PETSC_ERR_ARG_WRONGSTATE, "The matrix has no preallocation to return to");
+  PetscCall(MatResetPreallocation(a->host));
+  a->is_staging = PETSC_TRUE;
+  A->assembled = A->was_assembled = PETSC_FALSE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Defer(Mat A, PetscInt m, const PetscInt rows[], PetscInt n, const PetscInt columns[], const PetscScalar values[])
+{
+  Mat_Graft  *a       = GraftResidentOf(A);
+  const bool  by_rows = *GraftResidentOption(A, MAT_ROW_ORIENTED) != PETSC_BOOL3_FALSE;
+  GraftEntry *entry;
+
+  PetscFunctionBegin;
+  for (PetscInt i = 0; i < m; i++) {
+    PetscCheck(rows[i] < A->rmap->N, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE, "Row %" PetscInt_FMT " is out of range", rows[i]);
+  }
+  for (PetscInt j = 0; j < n; j++) {
+    PetscCheck(columns[j] < A->cmap->N, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE, "Column %" PetscInt_FMT " is out of range", columns[j]);
+  }
+  if (!a->deferred) PetscCall(PetscSegBufferCreate(sizeof(GraftEntry), 1024, &a->deferred));
+  PetscCall(PetscSegBufferGet(a->deferred, (size_t)m * (size_t)n, &entry));
+  for (PetscInt i = 0; i < m; i++) {
+    for (PetscInt j = 0; j < n; j++) *entry++ = (GraftEntry){rows[i], columns[j], values ? values[by_rows ? i * n + j : j * m + i] : 0};
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode InsertDeferred(Mat A)
+{
+  Mat_Graft       *a = GraftResidentOf(A);
+  GraftSegmentSize count;
+  GraftEntry      *entries;
+
+  PetscFunctionBegin;
+  if (!a->deferred) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscSegBufferGetSize(a->deferred, &count));
+  PetscCall(PetscSegBufferExtractInPlace(a->deferred, &entries));
+  for (const GraftEntry *entry = entries; entry < entries + count; entry++) {
+    PetscCall(MatSetValue(a->host, entry->row, entry->column, entry->value, A->insertmode));
+  }
+  PetscCall(PetscSegBufferDestroy(&a->deferred));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Collective only if there is no host copy yet. */
+static PetscErrorCode BeginStaging(Mat A)
+{
+  Mat host;
+
+  PetscFunctionBegin;
+  PetscCall(GraftResidentGetHost(A, NULL, &host));
+  GraftResidentOf(A)->is_staging = PETSC_TRUE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatSetValues_Graft(Mat A, PetscInt m, const PetscInt rows[], PetscInt n, const PetscInt columns[],
+                                         const PetscScalar values[], InsertMode mode)
+{
+  Mat_Graft *a = GraftResidentOf(A);
+
+  PetscFunctionBegin;
+  if (!a->host && !a->sparse) PetscCall(MatSetUp(A));
+  if (!a->host && A->rmap->size > 1) PetscFunctionReturn(Defer(A, m, rows, n, columns, values));
+  if (!a->is_staging) PetscCall(BeginStaging(A));
+  PetscCall(MatSetValues(a->host, m, rows, n, columns, values, mode));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatAssemblyBegin_Graft(Mat A, MatAssemblyType type)
+{
+  Mat_Graft *a = GraftResidentOf(A);
+  bool       has_entries;
+
+  PetscFunctionBegin;
+  if (!a->host && !a->sparse) PetscCall(MatSetUp(A));
+  PetscCall(GraftOnAnyRank(PetscObjectComm((PetscObject)A), a->is_staging || a->deferred, &has_entries));
+  if (!has_entries) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(BeginStaging(A));
+  PetscCall(InsertDeferred(A));
+  PetscCall(MatAssemblyBegin(a->host, type));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatAssemblyEnd_Graft(Mat A, MatAssemblyType type)
+{
+  Mat_Graft *a = GraftResidentOf(A);
+
+  PetscFunctionBegin;
+  if (!a->is_staging) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatAssemblyEnd(a->host, type));
+  if (type == MAT_FINAL_ASSEMBLY) PetscCall(GraftResidentTakeHost(A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Both copies are zeroed, so that inserting afterwards downloads nothing. */
+static PetscErrorCode MatZeroEntries_Graft(Mat A)
+{
+  Mat_Graft *a = GraftResidentOf(A);
+
+  PetscFunctionBegin;
+  if (a->host) PetscCall(MatZeroEntries(a->host));
+  if (!a->sparse || a->is_staging) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GraftSparseMap(a->sparse, GRAFT_MAP_FILL, 0, NULL));
+  if (a->host) PetscCall(GraftMirrorSetSparse(a->host, a->sparse));
+  PetscCall(GraftResidentSetSparse(A, a->sparse));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Options about insertion are kept for whichever host copy comes; PETSc itself keeps those about symmetry. */
+static PetscErrorCode MatSetOption_Graft(Mat A, MatOption option, PetscBool value)
+{
+  Mat host = GraftResidentOf(A)->host;
+
+  PetscFunctionBegin;
+  switch (option) {
+  case MAT_NEW_NONZERO_LOCATIONS:
+  case MAT_NEW_NONZERO_LOCATION_ERR:
+  case MAT_NEW_NONZERO_ALLOCATION_ERR: /* these three are one setting */
+    *GraftResidentOption(A, MAT_NEW_NONZERO_LOCATIONS)      = PETSC_BOOL3_UNKNOWN;
+    *GraftResidentOption(A, MAT_NEW_NONZERO_LOCATION_ERR)   = PETSC_BOOL3_UNKNOWN;
+    *GraftResidentOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR) = PETSC_BOOL3_UNKNOWN;
+    break;
+  case MAT_ROW_ORIENTED:
+  case MAT_KEEP_NONZERO_PATTERN:
+  case MAT_IGNORE_ZERO_ENTRIES:
+  case MAT_IGNORE_OFF_PROC_ENTRIES:
+  case MAT_UNUSED_NONZERO_LOCATION_ERR:
+  case MAT_USE_INODES:
+    break;
+  default:
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  *GraftResidentOption(A, option) = PetscBoolToBool3(value);
+  if (host && host->preallocated) PetscCall(MatSetOption(host, option, value));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatSetPreallocationCOO_Graft(Mat A, PetscCount count, PetscInt rows[], PetscInt columns[])
+{
+  const PetscBool   local_only = (PetscBool)(*GraftResidentOption(A, MAT_IGNORE_OFF_PROC_ENTRIES) == PETSC_BOOL3_TRUE);
+  Mat_Graft        *a          = GraftResidentOf(A);
+  GraftAutoSparse   sparse     = NULL;
+  GraftAutoAssembly assembly   = NULL;
+  GraftDevice       device;
+
+  PetscFunctionBegin;
+  PetscCall(GraftResidentGetDevice(A, &device));
+  PetscCall(GraftAssemblyCreate(device, A->rmap, A->cmap, count, rows, columns, local_only, &assembly, &sparse));
+  PetscCall(GraftResidentSetSparse(A, sparse));
+  GraftAssemblyDestroy(&a->coo);
+  a->coo = GraftAssemblyReference(assembly);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatSetValuesCOO_Graft(Mat A, const PetscScalar values[], InsertMode mode)
+{
+  Mat_Graft *a = GraftResidentOf(A);
+  GraftScopeBegin(scope, a->device, "MatSetValuesCOO");
+  const PetscScalar *on_device;
+
+  PetscFunctionBegin;
+  PetscCheck(a->coo && a->sparse && a->coo->pattern == GraftSparsePattern(a->sparse), PetscObjectComm((PetscObject)A), PETSC_ERR_ORDER,
+             "Call MatSetPreallocationCOO() before MatSetValuesCOO(), and again after the pattern or the device has changed");
+  PetscCheck(!a->is_staging && !a->deferred, PETSC_COMM_SELF, PETSC_ERR_ORDER,
+             "Assemble the matrix between MatSetValues() and MatSetValuesCOO()");
+  if (values) {
+    PetscCall(GraftScopeRead(&scope, values, a->coo->route.count, &on_device));
+  } else { /* PETSc takes this for zeros */
+    PetscCall(GraftScopeNew(&scope, a->coo->route.count, &on_device));
+    PetscCall(GraftDeviceFill(a->device, (PetscScalar *)on_device, a->coo->route.count, 0));
+  }
+  PetscCall(GraftAssemblyApply(a->coo, on_device, mode, a->sparse));
+  PetscCall(GraftScopeEnd(&scope));
+  PetscCall(GraftResidentSetSparse(A, a->sparse));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftResidentSetInsertionOps(Mat A, bool present)
+{
+  PetscObject object = (PetscObject)A;
+  const bool  mpi = present && GraftHasMPIType(A), seq = present && !mpi;
+
+  PetscFunctionBegin;
+  A->ops->setup         = MatSetUp_Graft;
+  A->ops->load          = MatLoad_Graft;
+  A->ops->setvalues     = MatSetValues_Graft;
+  A->ops->assemblybegin = MatAssemblyBegin_Graft;
+  A->ops->assemblyend   = MatAssemblyEnd_Graft;
+  A->ops->zeroentries   = MatZeroEntries_Graft;
+  A->ops->setoption     = MatSetOption_Graft;
+  PetscCall(PetscObjectComposeFunction(object, "MatSeqAIJSetPreallocation_C", seq ? MatSeqAIJSetPreallocation_Graft : NULL));
+  PetscCall(PetscObjectComposeFunction(object, "MatSeqAIJSetPreallocationCSR_C", seq ? MatSeqAIJSetPreallocationCSR_Graft : NULL));
+  PetscCall(PetscObjectComposeFunction(object, "MatMPIAIJSetPreallocation_C", mpi ? MatMPIAIJSetPreallocation_Graft : NULL));
+  PetscCall(PetscObjectComposeFunction(object, "MatMPIAIJSetPreallocationCSR_C", mpi ? MatMPIAIJSetPreallocationCSR_Graft : NULL));
+  PetscCall(PetscObjectComposeFunction(object, "MatResetPreallocation_C", present ? MatResetPreallocation_Graft : NULL));
+  PetscCall(PetscObjectComposeFunction(object, "MatSetPreallocationCOO_C", present ? MatSetPreallocationCOO_Graft : NULL));
+  PetscCall(PetscObjectComposeFunction(object, "MatSetValuesCOO_C", present ? MatSetValuesCOO_Graft : NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
