@@ -1,0 +1,142 @@
+/* A Krylov method makes its work vectors by duplicating the solution. If that is a ghosted or user-array vector, the whole iteration
+   would run on the host. So for the length of a solve, device vectors stand in for the solution and the right-hand side. */
+#include <petsc/private/kspimpl.h>
+#include "mat/mat.h"
+#include "solvers/solvers.h"
+#include "sys/context.h"
+#include "vec/vec.h"
+
+typedef struct {
+  PetscErrorCode (*setup)(KSP);
+  PetscErrorCode (*solve)(KSP);
+} StockMethods;
+
+static const char stock_key[] = "GraftStockKSP";
+
+/* The operator, if it is on a device and no preconditioner of the user's may expect the user's kind of vector. */
+static PetscErrorCode GetDeviceOperator(KSP ksp, Mat *A, GraftDevice *device)
+{
+  PetscBool is_users = PETSC_FALSE, is_set = PETSC_FALSE;
+
+  PetscFunctionBegin;
+  *device = NULL;
+  if (ksp->pc) PetscCall(PCGetOperatorsSet(ksp->pc, &is_set, NULL));
+  if (is_set) PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp->pc, &is_users, PCSHELL, "python", ""));
+  if (!is_set || is_users) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PCGetOperators(ksp->pc, A, NULL));
+  PetscCall(GraftMatDevice(*A, device));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Making and filling a stand-in involves no communication, so ranks need not agree on whether to have one. */
+static PetscErrorCode CreateStandIn(KSP ksp, Vec v, Vec *stand_in)
+{
+  GraftDevice device;
+  Mat         A;
+
+  PetscFunctionBegin;
+  *stand_in = NULL;
+  if (!v || !GraftVecIsHostBound(v)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GetDeviceOperator(ksp, &A, &device));
+  if (!device) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GraftVecCreate(v->map, device, (PetscBool)GraftMatIsNamed(A), stand_in));
+  PetscCall(PetscObjectListDuplicate(((PetscObject)v)->olist, &((PetscObject)*stand_in)->olist));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RunWithStandIns(KSP ksp, PetscErrorCode (*method)(KSP), bool with_values)
+{
+  Vec x = ksp->vec_sol, b = ksp->vec_rhs, x_stand_in, b_stand_in;
+
+  PetscFunctionBegin;
+  PetscCall(CreateStandIn(ksp, x, &x_stand_in));
+  PetscCall(CreateStandIn(ksp, b, &b_stand_in));
+  if (with_values && b_stand_in) PetscCall(GraftVecCopy(b, b_stand_in));
+  if (with_values && x_stand_in && (!ksp->guess_zero || ksp->reason < 0)) PetscCall(GraftVecCopy(x, x_stand_in));
+  ksp->vec_sol               = x_stand_in ? x_stand_in : x;
+  ksp->vec_rhs               = b_stand_in ? b_stand_in : b;
+  const PetscErrorCode error = method(ksp);
+
+  if (x_stand_in) ksp->vec_sol = x;
+  if (b_stand_in) ksp->vec_rhs = b;
+  if (with_values && x_stand_in && !error) PetscCall(GraftVecCopy(x_stand_in, x));
+  PetscCall(VecDestroy(&x_stand_in));
+  PetscCall(VecDestroy(&b_stand_in));
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode KSPSolve_Graft(KSP ksp)
+{
+  StockMethods *stock;
+
+  PetscFunctionBegin;
+  PetscCall(GraftQueryContext((PetscObject)ksp, stock_key, &stock));
+  PetscCall(RunWithStandIns(ksp, stock->solve, true));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void InterceptSolve(KSP ksp, StockMethods *stock)
+{
+  if (ksp->ops->solve != KSPSolve_Graft) stock->solve = ksp->ops->solve;
+  ksp->ops->solve = KSPSolve_Graft;
+}
+
+/* Some methods choose their solve function during set-up. */
+static PetscErrorCode KSPSetUp_Graft(KSP ksp)
+{
+  StockMethods *stock;
+
+  PetscFunctionBegin;
+  PetscCall(GraftQueryContext((PetscObject)ksp, stock_key, &stock));
+  if (stock->setup) PetscCall(RunWithStandIns(ksp, stock->setup, false));
+  InterceptSolve(ksp, stock);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CreateWrapped(KSP ksp, PetscErrorCode (*create)(KSP))
+{
+  StockMethods *stock;
+
+  PetscFunctionBegin;
+  PetscCall(create(ksp));
+  PetscCall(PetscNew(&stock));
+  PetscCall(GraftComposeContext((PetscObject)ksp, stock_key, stock, GraftFreeContext));
+  stock->setup    = ksp->ops->setup;
+  ksp->ops->setup = KSPSetUp_Graft;
+  InterceptSolve(ksp, stock);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* PETSc does not tell a constructor which type it makes, so each has its own. */
+// clang-format off
+#define METHODS(X) \
+  X(richardson) X(chebyshev) X(cg) X(groppcg) X(pipecg) X(pipecgrr) X(pipelcg) X(pipeprcg) X(pipecg2) X(cgne) X(nash) X(stcg) X(gltr) \
+  X(fcg) X(pipefcg) X(gmres) X(pipefgmres) X(fgmres) X(lgmres) X(dgmres) X(pgmres) X(tcqmr) X(bcgs) X(ibcgs) X(qmrcgs) X(fbcgs) \
+  X(fbcgsr) X(bcgsl) X(pipebcgs) X(cgs) X(tfqmr) X(cr) X(pipecr) X(lsqr) X(qcg) X(bicg) X(minres) X(symmlq) X(lcd) X(gcr) X(pipegcr) X(cgls)
+// clang-format on
+
+#define DEFINE_CONSTRUCTOR(name) \
+  static PetscErrorCode (*create_##name)(KSP); \
+  static PetscErrorCode KSPCreate_Graft_##name(KSP ksp) \
+  { \
+    return CreateWrapped(ksp, create_##name); \
+  }
+METHODS(DEFINE_CONSTRUCTOR)
+
+static PetscErrorCode Wrap(KSPType type, PetscErrorCode (**stock)(KSP), PetscErrorCode (*ours)(KSP))
+{
+  PetscFunctionBegin;
+  PetscCall(PetscFunctionListFind(KSPList, type, stock));
+  if (*stock) PetscCall(KSPRegister(type, ours));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+#define WRAP(name) PetscCall(Wrap(#name, &create_##name, KSPCreate_Graft_##name));
+
+PetscErrorCode GraftWrapKSPTypes(void)
+{
+  PetscFunctionBegin;
+  METHODS(WRAP)
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,133 @@
+/* Preconditioners that would fetch a vector for nothing, or that cannot read a resident matrix. */
+#include <petsc/private/pcimpl.h>
+#include "mat/mat.h"
+#include "solvers/solvers.h"
+#include "sys/context.h"
+
+typedef struct {
+  PetscErrorCode (*setup)(PC);
+  PetscErrorCode (*apply)(PC, Vec, Vec);
+  PetscBool skip_repair; /* in Jacobi's next application */
+} StockMethods;
+
+static const char stock_key[] = "GraftStockPC";
+
+static PetscErrorCode CreateWrapped(PC pc, PetscErrorCode (*create)(PC), PetscErrorCode (*setup)(PC))
+{
+  StockMethods *stock;
+
+  PetscFunctionBegin;
+  PetscCall(create(pc));
+  PetscCall(PetscNew(&stock));
+  PetscCall(GraftComposeContext((PetscObject)pc, stock_key, stock, GraftFreeContext));
+  *stock         = (StockMethods){.setup = pc->ops->setup, .apply = pc->ops->apply};
+  pc->ops->setup = setup;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Jacobi looks for zeros in its diagonal on the host. That is needless if the device finds none. */
+static PetscErrorCode IsRepairNeedless(PC pc, PetscBool *needless)
+{
+  GraftDevice  device;
+  PCJacobiType type;
+  PetscReal    smallest;
+  Vec          diagonal;
+
+  PetscFunctionBegin;
+  PetscCall(GraftMatDevice(pc->pmat, &device));
+  PetscCall(PCJacobiGetType(pc, &type));
+  PetscCall(PCJacobiGetFixDiagonal(pc, needless));
+  *needless = (PetscBool)(*needless && device && type == PC_JACOBI_DIAGONAL && pc->pmat->spd != PETSC_BOOL3_TRUE);
+  if (!*needless) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatCreateVecs(pc->pmat, NULL, &diagonal));
+  PetscCall(MatGetDiagonal(pc->pmat, diagonal));
+  PetscCall(GraftVecAbsMin(diagonal, NULL, &smallest));
+  PetscCall(VecDestroy(&diagonal));
+  *needless = (PetscBool)(smallest > 0);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCSetUp_GraftJacobi(PC pc)
+{
+  StockMethods *stock;
+
+  PetscFunctionBegin;
+  PetscCall(GraftQueryContext((PetscObject)pc, stock_key, &stock));
+  PetscCall(IsRepairNeedless(pc, &stock->skip_repair));
+  if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_FALSE));
+  PetscCall(stock->setup(pc));
+  if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_TRUE));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The first application finishes the set-up. */
+static PetscErrorCode PCApply_GraftJacobi(PC pc, Vec x, Vec y)
+{
+  StockMethods *stock;
+
+  PetscFunctionBegin;
+  PetscCall(GraftQueryContext((PetscObject)pc, stock_key, &stock));
+  if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_FALSE));
+  PetscCall(stock->apply(pc, x, y));
+  if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_TRUE));
+  stock->skip_repair = PETSC_FALSE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode (*create_jacobi)(PC);
+
+static PetscErrorCode PCCreate_Graft_jacobi(PC pc)
+{
+  PetscFunctionBegin;
+  PetscCall(CreateWrapped(pc, create_jacobi, PCSetUp_GraftJacobi));
+  pc->ops->apply = PCApply_GraftJacobi;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* These read AIJ's own structures, so they are set up with the host copy, which shares the device matrix. */
+static PetscErrorCode PCSetUp_GraftOnAIJ(PC pc)
+{
+  Mat           A = pc->mat, P = pc->pmat, host_a, host_p;
+  StockMethods *stock;
+
+  PetscFunctionBegin;
+  PetscCall(GraftQueryContext((PetscObject)pc, stock_key, &stock));
+  PetscCall(GraftMatAsAIJ(P, "PCSetUp", &host_p));
+  host_a                     = A == P ? host_p : A;
+  pc->mat                    = host_a;
+  pc->pmat                   = host_p;
+  const PetscErrorCode error = stock->setup(pc);
+
+  if (pc->mat == host_a) pc->mat = A;
+  if (pc->pmat == host_p) pc->pmat = P;
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+#define AIJ_ONLY(X) X(gamg) X(hmg) X(ml) X(hypre) X(spai) X(tfs) X(cp) X(hpddm)
+
+#define DEFINE_CONSTRUCTOR(name) \
+  static PetscErrorCode (*create_##name)(PC); \
+  static PetscErrorCode PCCreate_Graft_##name(PC pc) \
+  { \
+    return CreateWrapped(pc, create_##name, PCSetUp_GraftOnAIJ); \
+  }
+AIJ_ONLY(DEFINE_CONSTRUCTOR)
+
+static PetscErrorCode Wrap(PCType type, PetscErrorCode (**stock)(PC), PetscErrorCode (*ours)(PC))
+{
+  PetscFunctionBegin;
+  PetscCall(PetscFunctionListFind(PCList, type, stock));
+  if (*stock) PetscCall(PCRegister(type, ours));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+#define WRAP(name) PetscCall(Wrap(#name, &create_##name, PCCreate_Graft_##name));
+
+PetscErrorCode GraftWrapPCTypes(void)
+{
+  PetscFunctionBegin;
+  WRAP(jacobi)
+  AIJ_ONLY(WRAP)
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,12 @@
+#include "solvers/solvers.h"
+#include "sys/settings.h"
+
+PetscErrorCode GraftSolversRegisterAll(void)
+{
+  PetscFunctionBegin;
+  PetscCall(PCInitializePackage());
+  PetscCall(KSPInitializePackage());
+  PetscCall(GraftWrapPCTypes());
+  PetscCall(GraftWrapKSPTypes());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
