@@ -2,4 +2,6 @@
 set(GRAFT_GPU_RUNTIME_SOURCES memory.cpp runtime.cpp staging.cpp)
 
 # The kernels, and module.cpp.
-set(GRAFT_GPU_SOURCES)
+set(GRAFT_GPU_SOURCES
+  compress.cpp csr.cpp index.cpp map.cpp module.cpp reduce.cpp
+  spmv/plan.cpp spmv/slices.cpp spmv/tiles.cpp)

@@ -1,0 +1,118 @@
+// From coordinates to compressed rows, by a stable sort on keys that hold the row above the column.
+#include "impls/gpu/post.hpp"
+#include "impls/gpu/slots.hpp"
+
+namespace graft
+{
+namespace
+{
+
+struct KeyFormat {
+  int      columnBits;
+  uint64_t leftOut; // the key of a row past the last
+};
+
+int bitsFor(GraftInt largest)
+{
+  int bits = 0;
+
+  while (uint64_t(largest) >> bits != 0) bits++;
+  return bits;
+}
+
+__global__ void makeKeysKernel(GraftCoordinates in, GraftInt columns, KeyFormat format, uint64_t *keys, GraftInt *order)
+{
+  const size_t k = threadInGrid();
+
+  if (k >= size_t(in.count)) return;
+  const GraftInt row = in.rows ? in.rows[k] : 0, column = in.columns[k];
+  const bool     kept = row >= 0 && column >= in.first_column && column - in.first_column < columns;
+
+  keys[k]  = kept ? uint64_t(row) << format.columnBits | uint64_t(column - in.first_column) : format.leftOut;
+  order[k] = GraftInt(k);
+}
+
+// The sorted keys, followed by one that is left out.
+struct SortedKeys {
+  size_t          count;
+  const uint64_t *keys;
+  KeyFormat       format;
+
+  __device__ uint64_t operator[](size_t k) const { return k < count ? keys[k] : format.leftOut; }
+  __device__ bool     beginsRun(size_t k) const { return k == 0 || (*this)[k] != (*this)[k - 1]; }
+};
+
+__global__ void markEntriesKernel(SortedKeys sorted, GraftInt *marks)
+{
+  const size_t k = threadInGrid();
+
+  if (k <= sorted.count) marks[k] = sorted.beginsRun(k) && sorted[k] != sorted.format.leftOut;
+}
+
+// The run of keys that are left out ends the last group.
+__global__ void writeEntriesKernel(SortedKeys sorted, const GraftInt *entryOf, GraftInt *indices, GraftInt *groupStarts)
+{
+  const size_t k = threadInGrid();
+
+  if (k > sorted.count || !sorted.beginsRun(k)) return;
+  groupStarts[entryOf[k]] = GraftInt(k);
+  if (sorted[k] != sorted.format.leftOut) indices[entryOf[k]] = GraftInt(sorted[k] & ((uint64_t(1) << sorted.format.columnBits) - 1));
+}
+
+__global__ void writeRowsKernel(SortedKeys sorted, const GraftInt *entryOf, size_t rows, GraftInt *starts)
+{
+  const size_t row = threadInGrid();
+
+  if (row > rows) return;
+  const uint64_t first = uint64_t(row) << sorted.format.columnBits;
+
+  starts[row] = entryOf[partitionPoint(size_t(0), sorted.count, [&](size_t k) { return sorted.keys[k] < first; })];
+}
+
+GraftStatus sortCoordinates(const GraftCoordinates &in, const GraftCsr &a, KeyFormat format, uint64_t *sortedKeys, GraftInt *sortedOrder)
+{
+  DeviceArray<uint64_t> keys;
+  DeviceArray<GraftInt> order;
+
+  if (in.count == 0) return GRAFT_OK;
+  GraftTry(keys.allocate(in.count));
+  GraftTry(order.allocate(in.count));
+  GraftTry(launchThreads(makeKeysKernel, in.count, in, a.columns, format, keys.get(), order.get()));
+  return primitives.sortPairs(in.count, format.columnBits + bitsFor(a.rows | 1), keys.get(), order.get(), sortedKeys, sortedOrder);
+}
+
+} // namespace
+
+GraftStatus compress(const GraftCoordinates *coordinates, GraftCsr *a, GraftGroups *groups)
+{
+  const size_t          count      = coordinates->count;
+  const int             columnBits = bitsFor(a->columns);
+  DeviceArray<uint64_t> keys;
+  DeviceArray<GraftInt> members, entryOf, groupStarts, starts, indices;
+  GraftInt              entries = 0;
+
+  if (columnBits + bitsFor(a->rows | 1) > 64) return fail(GRAFT_FAILED, "the local rows times the local columns of a matrix exceed 2^64");
+  const KeyFormat format = {columnBits, uint64_t(a->rows) << columnBits};
+
+  GraftTry(keys.allocate(count));
+  GraftTry(members.allocate(count));
+  GraftTry(sortCoordinates(*coordinates, *a, format, keys.get(), members.get()));
+  const SortedKeys sorted = {count, keys.get(), format};
+
+  GraftTry(entryOf.allocate(count + 1));
+  GraftTry(launchThreads(markEntriesKernel, count + 1, sorted, entryOf.get()));
+  GraftTry(primitives.exclusiveScan(count + 1, entryOf.get(), entryOf.get()));
+  GraftTry(fetch(entryOf.get() + count, &entries));
+  GraftTry(groupStarts.allocate(size_t(entries) + 1));
+  GraftTry(indices.allocate(entries));
+  GraftTry(starts.allocate(size_t(a->rows) + 1));
+  GraftTry(launchThreads(writeEntriesKernel, count + 1, sorted, entryOf.get(), indices.get(), groupStarts.get()));
+  GraftTry(launchThreads(writeRowsKernel, size_t(a->rows) + 1, sorted, entryOf.get(), a->rows, starts.get()));
+  a->entries = entries;
+  a->starts  = starts.disown();
+  a->indices = indices.disown();
+  *groups    = {entries, groupStarts.disown(), members.disown()};
+  return GRAFT_OK;
+}
+
+} // namespace graft

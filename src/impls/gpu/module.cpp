@@ -1,0 +1,43 @@
+// The tables of a GPU device: the one symbol that its module exports.
+#include "impls/gpu/slots.hpp"
+
+const GraftDeviceOps *GraftDeviceModule(void)
+{
+  using namespace graft;
+  static const GraftVectorOps vector = {
+      .map      = map,
+      .swap     = swap,
+      .maxpy    = maxpy,
+      .reduce   = reduce,
+      .mdot     = mdot,
+      .axpy_dot = axpyDot,
+      .search   = search,
+  };
+  static const GraftIndexOps index = {
+      .gather   = gather,
+      .scatter  = scatter,
+      .renumber = renumber,
+      .combine  = combine,
+  };
+  static const GraftSparseOps sparse = {
+      .compress      = compress,
+      .expand_rows   = expandRows,
+      .find_diagonal = findDiagonal,
+      .scale         = scale,
+      .clear         = clear,
+      .add_row_norms = addRowNorms,
+      .create_plan   = createPlan,
+      .destroy_plan  = destroyPlan,
+      .multiply      = multiply,
+  };
+  static const GraftDeviceOps device = {
+      .host_memory  = false,
+      .poison_stale = poisonStale,
+      .runtime      = &runtimeOps,
+      .vector       = &vector,
+      .index        = &index,
+      .sparse       = &sparse,
+  };
+
+  return &device;
+}

@@ -1,0 +1,59 @@
+// The two ways to compute z = A x + y. Both sum a short row from left to right, so they give the same bits.
+#pragma once
+
+#include "impls/gpu/kernel.hpp"
+
+namespace graft
+{
+
+constexpr int longestShortRow = 128;
+
+struct Operands {
+  const GraftScalar *x, *y;
+  GraftScalar       *z;
+};
+
+// For any matrix, on its own arrays: each block takes an equal share of rows plus entries.
+class Tiles {
+public:
+  struct Corner {
+    GraftInt row, entry;
+  };
+
+  GraftStatus build(const GraftCsr &);
+  GraftStatus multiply(const GraftCsr &, Operands) const;
+  GraftInt    longestRow() const { return longestRow_; }
+
+private:
+  size_t                   count_      = 0;
+  GraftInt                 longestRow_ = 0;
+  DeviceArray<Corner>      corners_;
+  DeviceArray<GraftScalar> carries_; // only if a row may be cut
+};
+
+// For short rows of similar length: a private copy in slices of rows, stored by columns, with 16-bit offsets in place of indices.
+class Slices {
+public:
+  struct View {
+    const GraftInt *starts;  // the first column of each slice
+    GraftInt       *bases;   // of each column's offsets; negative if they would not fit
+    uint16_t       *offsets; // for each row of each column
+    GraftScalar    *values;
+  };
+
+  // Stays empty if the copy would not pay, or there is no memory for it.
+  GraftStatus build(const GraftCsr &);
+  bool        empty() const { return !values_.get(); }
+  GraftStatus copyValues(const GraftCsr &) const;
+  GraftStatus multiply(const GraftCsr &, Operands) const;
+
+private:
+  GraftStatus tryToBuild(const GraftCsr &);
+  View        view() const { return {starts_.get(), bases_.get(), offsets_.get(), values_.get()}; }
+
+  DeviceArray<GraftInt>    starts_, bases_;
+  DeviceArray<uint16_t>    offsets_;
+  DeviceArray<GraftScalar> values_;
+};
+
+} // namespace graft

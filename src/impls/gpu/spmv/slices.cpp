@@ -1,0 +1,174 @@
+// SpMV on slices. Column j of a slice holds entry j of each of its rows, side by side, so a thread for each row reads in step with its
+// neighbours. Their column indices are usually close together, and are kept as a base and 16-bit offsets: 10 bytes an entry, not 12.
+#include "impls/gpu/post.hpp"
+#include "impls/gpu/spmv/methods.hpp"
+
+namespace graft
+{
+namespace
+{
+
+constexpr int      sliceRows = narrowestWave;
+constexpr uint16_t padding   = UINT16_MAX; // the offset where a row has ended
+constexpr GraftInt wide      = -1;         // the base of a column whose indices are read from the matrix itself
+
+// One thread's row, in a slice that may reach past the matrix.
+struct Row {
+  size_t   slice;
+  GraftInt first, length;
+
+  __device__ explicit Row(const GraftCsr &a) : slice(threadInGrid() / sliceRows), first(0), length(0)
+  {
+    if (threadInGrid() >= size_t(a.rows)) return;
+    first  = a.starts[threadInGrid()];
+    length = a.starts[threadInGrid() + 1] - first;
+  }
+
+  __device__ bool sliceExists(const GraftCsr &a) const { return slice * sliceRows < size_t(a.rows); }
+};
+
+__device__ __forceinline__ size_t slotOf(GraftInt column)
+{
+  return size_t(column) * sliceRows + threadIdx.x % sliceRows;
+}
+
+__device__ __forceinline__ GraftInt baseOf(Group group, bool present, GraftInt index)
+{
+  const GraftInt lowest = minGroup(group, present ? index : GraftInt(GRAFT_INT_MAX));
+
+  return group.ballot(present && index - lowest >= padding) ? wide : lowest;
+}
+
+__global__ void measureKernel(GraftCsr a, GraftInt *widths, unsigned long long *wideColumns)
+{
+  const Group group(sliceRows);
+  const Row   row(a);
+  unsigned    count = 0;
+
+  if (!row.sliceExists(a)) return;
+  const GraftInt width = maxGroup(group, row.length);
+
+  for (GraftInt j = 0; j < width; j++) count += baseOf(group, j < row.length, j < row.length ? a.indices[row.first + j] : 0) == wide;
+  if (group.lane() == 0) widths[row.slice] = width;
+  if (group.lane() == 0 && count > 0) atomicAdd(wideColumns, static_cast<unsigned long long>(count));
+}
+
+__global__ void copyIndicesKernel(GraftCsr a, Slices::View slices)
+{
+  const Group group(sliceRows);
+  const Row   row(a);
+
+  if (!row.sliceExists(a)) return;
+  for (GraftInt j = 0, column = slices.starts[row.slice]; column < slices.starts[row.slice + 1]; j++, column++) {
+    const GraftInt index = j < row.length ? a.indices[row.first + j] : 0;
+    const GraftInt base  = baseOf(group, j < row.length, index);
+
+    if (group.lane() == 0) slices.bases[column] = base;
+    slices.offsets[slotOf(column)] = j < row.length ? uint16_t(base == wide ? 0 : index - base) : padding;
+  }
+}
+
+__global__ void copyValuesKernel(GraftCsr a, Slices::View slices)
+{
+  const Row row(a);
+
+  if (!row.sliceExists(a)) return;
+  for (GraftInt j = 0, column = slices.starts[row.slice]; column < slices.starts[row.slice + 1]; j++, column++) {
+    slices.values[slotOf(column)] = j < row.length ? a.values[row.first + j] : GraftScalar(0);
+  }
+}
+
+__global__ void __launch_bounds__(blockThreads) slicesKernel(GraftCsr a, Slices::View slices, Operands v)
+{
+  constexpr int batch = 8;
+  const size_t  row   = threadInGrid();
+  GraftScalar   sum   = 0;
+
+  if (row >= size_t(a.rows)) return;
+  const GraftInt first = slices.starts[row / sliceRows];
+  const int      width = int(slices.starts[row / sliceRows + 1] - first);
+
+  for (int done = 0; done < width; done += batch) {
+    const size_t slot = slotOf(first + done);
+    GraftScalar  values[batch];
+    GraftInt     bases[batch];
+    uint16_t     offsets[batch];
+
+#pragma unroll
+    for (int j = 0; j < batch; j++) {
+      const bool inside = done + j < width;
+
+      offsets[j] = inside ? loadOnce(slices.offsets + slot + size_t(j) * sliceRows) : padding;
+      bases[j]   = inside ? slices.bases[first + done + j] : 0;
+      values[j]  = inside ? loadOnce(slices.values + slot + size_t(j) * sliceRows) : GraftScalar(0);
+    }
+    GraftInt anyBase = 0;
+
+#pragma unroll
+    for (int j = 0; j < batch; j++) anyBase |= bases[j];
+    if (anyBase < 0) {
+#pragma unroll
+      for (int j = 0; j < batch; j++) {
+        if (bases[j] == wide && offsets[j] != padding) bases[j] = a.indices[a.starts[row] + done + j];
+      }
+    }
+    GraftScalar x[batch];
+
+#pragma unroll
+    for (int j = 0; j < batch; j++) x[j] = offsets[j] != padding ? v.x[bases[j] + offsets[j]] : GraftScalar(0);
+#pragma unroll
+    for (int j = 0; j < batch; j++) sum = sum + values[j] * x[j];
+  }
+  v.z[row] = v.y ? sum + v.y[row] : sum;
+}
+
+} // namespace
+
+GraftStatus Slices::tryToBuild(const GraftCsr &a)
+{
+  constexpr size_t                columnBytes = sliceRows * (sizeof(GraftScalar) + sizeof(uint16_t)) + sizeof(GraftInt);
+  const size_t                    count       = divideUp(a.rows, sliceRows);
+  DeviceArray<unsigned long long> wideOnDevice;
+  unsigned long long              wideColumns = 0;
+  GraftInt                        columns     = 0;
+
+  GraftTry(starts_.allocateZeroed(count + 1));
+  GraftTry(wideOnDevice.allocateZeroed(1));
+  GraftTry(launchThreads(measureKernel, a.rows, a, starts_.get(), wideOnDevice.get()));
+  GraftTry(primitives.exclusiveScan(count + 1, starts_.get(), starts_.get()));
+  GraftTry(fetch(starts_.get() + count, &columns));
+  GraftTry(fetch(wideOnDevice.get(), &wideColumns));
+  const size_t csrBytes = size_t(a.entries) * (sizeof(GraftScalar) + sizeof(GraftInt)) + size_t(a.rows) * sizeof(GraftInt);
+
+  // With the tiles and the diagonal's positions, a matrix is to take no more than twice its own bytes.
+  if (size_t(columns) * columnBytes + size_t(a.rows) * sizeof(GraftInt) > csrBytes || wideColumns > size_t(columns) / 8) return GRAFT_OK;
+  GraftTry(bases_.allocate(columns));
+  GraftTry(offsets_.allocate(size_t(columns) * sliceRows));
+  GraftTry(values_.allocate(size_t(columns) * sliceRows));
+  return launchThreads(copyIndicesKernel, a.rows, a, view());
+}
+
+GraftStatus Slices::build(const GraftCsr &a)
+{
+  const GraftStatus status = tryToBuild(a);
+
+  if (status != GRAFT_OK) values_.reset();
+  if (empty()) {
+    starts_.reset();
+    bases_.reset();
+    offsets_.reset();
+  }
+  return status == GRAFT_OUT_OF_MEMORY ? GRAFT_OK : status;
+}
+
+GraftStatus Slices::copyValues(const GraftCsr &a) const
+{
+  return launchThreads(copyValuesKernel, a.rows, a, view());
+}
+
+GraftStatus Slices::multiply(const GraftCsr &a, Operands v) const
+{
+  return launchThreads(slicesKernel, a.rows, a, view(), v);
+}
+
+} // namespace graft
