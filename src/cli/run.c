@@ -8,8 +8,12 @@
 static bool FindLibrary(char path[PATH_MAX])
 {
   Dl_info found;
+  char    plain[PATH_MAX];
 
-  return dladdr(dlsym(RTLD_NEXT, "GraftInitialize"), &found) && realpath(found.dli_fname, path);
+  if (!dladdr(dlsym(RTLD_NEXT, "GraftInitialize"), &found) || !realpath(found.dli_fname, path)) return false;
+  (void)snprintf(plain, sizeof(plain), "%.*s/libgraft.so", (int)(strrchr(path, '/') - path), path);
+  if (!access(plain, R_OK)) memcpy(path, plain, sizeof(plain)); /* a package may have only the name with a version */
+  return true;
 }
 
 /* PETSc splits the variable at spaces. A word that starts with a double quote runs to the next one, and nothing can be escaped. */

@@ -13,7 +13,7 @@ static PetscErrorCode Reserve(GraftEntries *entries, const GraftRows *rows, size
   const size_t capacity = 2 * entries->count + more + 1;
 
   PetscFunctionBegin;
-  PetscCall(GraftRowsCheckRoom(rows, (PetscInt64)entries->count));
+  PetscCall(GraftRowsCheckRoom(rows, entries->places));
   if (entries->count + more < entries->capacity) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(Grow(&entries->rows, capacity * sizeof(PetscInt)));
   PetscCall(Grow(&entries->columns, capacity * sizeof(PetscInt)));
@@ -22,13 +22,14 @@ static PetscErrorCode Reserve(GraftEntries *entries, const GraftRows *rows, size
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static inline void KeepIfLocal(GraftEntries *entries, PetscLayout layout, PetscInt row, PetscInt column, PetscScalar value)
+static inline PetscBool Owns(PetscLayout layout, PetscInt row)
 {
-  if (row < layout->rstart || row >= layout->rend) return;
-  entries->rows[entries->count]    = row - layout->rstart;
-  entries->columns[entries->count] = column;
-  entries->values[entries->count]  = value;
-  entries->count++;
+  return row >= layout->rstart && row < layout->rend ? PETSC_TRUE : PETSC_FALSE;
+}
+
+static inline PetscBool OwnsImage(PetscLayout layout, GraftSymmetry symmetry, PetscInt row, PetscInt column)
+{
+  return symmetry != GRAFT_GENERAL && row != column && Owns(layout, column) ? PETSC_TRUE : PETSC_FALSE;
 }
 
 static inline PetscScalar Mirror(GraftSymmetry symmetry, PetscScalar value)
@@ -37,34 +38,57 @@ static inline PetscScalar Mirror(GraftSymmetry symmetry, PetscScalar value)
   return symmetry == GRAFT_HERMITIAN ? PetscConj(value) : value;
 }
 
-/* Keeps those of a batch and of its mirror image that lie in this rank's rows. The zeros of a dense matrix are not entries. */
+/* Keeps those of a batch that lie in this rank's rows, or whose mirror images do. The zeros of a dense matrix are not entries. */
 PetscErrorCode GraftEntriesKeep(GraftEntries *entries, const GraftRows *rows, const GraftHeader *header, PetscInt count,
                                 const GraftEntry batch[])
 {
   PetscFunctionBegin;
-  PetscCall(Reserve(entries, rows, 2 * (size_t)count));
+  PetscCall(Reserve(entries, rows, (size_t)count));
   for (const GraftEntry *entry = batch; entry < batch + count; entry++) {
-    if (header->dense && !rows->vector && entry->value == 0) continue;
-    KeepIfLocal(entries, rows->layout, entry->row, entry->column, entry->value);
-    if (header->symmetry != GRAFT_GENERAL && entry->row != entry->column) {
-      KeepIfLocal(entries, rows->layout, entry->column, entry->row, Mirror(header->symmetry, entry->value));
-    }
+    const int places = Owns(rows->layout, entry->row) + OwnsImage(rows->layout, header->symmetry, entry->row, entry->column);
+
+    if (!places || (header->dense && !rows->vector && entry->value == 0)) continue;
+    entries->rows[entries->count]    = entry->row;
+    entries->columns[entries->count] = entry->column;
+    entries->values[entries->count]  = entry->value;
+    entries->count++;
+    entries->places += places;
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A counting sort, which keeps the order within a row. Entries that came row by row are handed over as they lie. */
-static PetscErrorCode SortByRow(GraftEntries *entries, GraftRows *rows)
+static void FindOffsets(const GraftEntries *entries, GraftSymmetry symmetry, GraftRows *rows)
 {
-  const PetscInt height = rows->layout->n, count = (PetscInt)entries->count;
-  PetscBool      sorted;
+  const PetscInt first   = rows->layout->rstart;
+  PetscInt      *lengths = rows->offsets + 1;
+
+  for (size_t k = 0; k < entries->count; k++) {
+    const PetscInt row = entries->rows[k], column = entries->columns[k];
+
+    if (Owns(rows->layout, row)) lengths[row - first]++;
+    if (OwnsImage(rows->layout, symmetry, row, column)) lengths[column - first]++;
+  }
+  for (PetscInt i = 0; i < rows->layout->n; i++) rows->offsets[i + 1] += rows->offsets[i];
+}
+
+/* Uses a row's offset as its cursor. */
+static inline void Place(GraftRows *rows, PetscInt row, PetscInt column, PetscScalar value)
+{
+  const PetscInt place = rows->offsets[row - rows->layout->rstart]++;
+
+  rows->columns[place] = column;
+  rows->values[place]  = value;
+}
+
+/* A counting sort, which keeps the order within a row. Entries that came row by row are handed over as they lie. */
+static PetscErrorCode SortByRow(GraftEntries *entries, GraftSymmetry symmetry, GraftRows *rows)
+{
+  PetscBool sorted = PETSC_FALSE;
 
   PetscFunctionBegin;
-  PetscCall(GraftRowsCheckRoom(rows, (PetscInt64)entries->count));
-  PetscCall(PetscSortedInt(count, entries->rows, &sorted));
-  PetscCall(GraftRowsAllocate(rows, sorted ? 0 : count));
-  for (PetscInt k = 0; k < count; k++) rows->offsets[entries->rows[k] + 1]++;
-  for (PetscInt i = 0; i < height; i++) rows->offsets[i + 1] += rows->offsets[i];
+  if (symmetry == GRAFT_GENERAL) PetscCall(PetscSortedInt((PetscInt)entries->count, entries->rows, &sorted));
+  PetscCall(GraftRowsAllocate(rows, sorted ? 0 : entries->places));
+  FindOffsets(entries, symmetry, rows);
   if (sorted) {
     PetscCall(PetscFree(rows->columns));
     PetscCall(PetscFree(rows->values));
@@ -74,13 +98,13 @@ static PetscErrorCode SortByRow(GraftEntries *entries, GraftRows *rows)
     entries->values  = NULL;
     PetscFunctionReturn(PETSC_SUCCESS);
   }
-  for (PetscInt k = 0; k < count; k++) {
-    const PetscInt place = rows->offsets[entries->rows[k]]++;
+  for (size_t k = 0; k < entries->count; k++) {
+    const PetscInt row = entries->rows[k], column = entries->columns[k];
 
-    rows->columns[place] = entries->columns[k];
-    rows->values[place]  = entries->values[k];
+    if (Owns(rows->layout, row)) Place(rows, row, column, entries->values[k]);
+    if (OwnsImage(rows->layout, symmetry, row, column)) Place(rows, column, row, Mirror(symmetry, entries->values[k]));
   }
-  PetscCall(PetscArraymove(rows->offsets + 1, rows->offsets, height));
+  PetscCall(PetscArraymove(rows->offsets + 1, rows->offsets, rows->layout->n));
   rows->offsets[0] = 0;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -130,11 +154,11 @@ static PetscErrorCode SortAndSumRows(GraftRows *rows)
 }
 
 /* Uses up the entries. Repeated ones are summed in the order of their arrival. */
-PetscErrorCode GraftEntriesToRows(GraftEntries *entries, GraftRows *rows)
+PetscErrorCode GraftEntriesToRows(GraftEntries *entries, GraftSymmetry symmetry, GraftRows *rows)
 {
   PetscFunctionBegin;
   PetscCall(Reserve(entries, rows, 0));
-  PetscCall(SortByRow(entries, rows));
+  PetscCall(SortByRow(entries, symmetry, rows));
   PetscCall(GraftEntriesDestroy(entries));
   PetscCall(SortAndSumRows(rows));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -146,6 +170,6 @@ PetscErrorCode GraftEntriesDestroy(GraftEntries *entries)
   PetscCall(PetscFree(entries->rows));
   PetscCall(PetscFree(entries->columns));
   PetscCall(PetscFree(entries->values));
-  entries->count = entries->capacity = 0;
+  *entries = (GraftEntries){0};
   PetscFunctionReturn(PETSC_SUCCESS);
 }

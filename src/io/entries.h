@@ -6,10 +6,11 @@
 
 typedef struct {
   size_t       count, capacity;
-  PetscInt    *rows, *columns; /* rows are local, columns global */
+  PetscInt64   places;         /* how many they fill in this rank's rows */
+  PetscInt    *rows, *columns; /* global, as in the file: mirror images are made later */
   PetscScalar *values;
 } GraftEntries;
 
 PetscErrorCode GraftEntriesKeep(GraftEntries *, const GraftRows *, const GraftHeader *, PetscInt count, const GraftEntry[]);
-PetscErrorCode GraftEntriesToRows(GraftEntries *, GraftRows *);
+PetscErrorCode GraftEntriesToRows(GraftEntries *, GraftSymmetry, GraftRows *);
 PetscErrorCode GraftEntriesDestroy(GraftEntries *);

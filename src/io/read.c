@@ -67,7 +67,7 @@ static PetscErrorCode Read(Reading *reading, GraftRows *rows)
     PetscCallMPI(MPI_Bcast(reading->batch, (PetscMPIInt)(count * sizeof(GraftEntry)), MPI_BYTE, 0, rows->comm));
     GraftCallAgreed(rows->comm, GraftEntriesKeep(&reading->kept, rows, header, count, reading->batch));
   } while (reading->reader.done < header->entries);
-  GraftCallAgreed(rows->comm, GraftEntriesToRows(&reading->kept, rows));
+  GraftCallAgreed(rows->comm, GraftEntriesToRows(&reading->kept, header->symmetry, rows));
 
   if (header->symmetry == GRAFT_SYMMETRIC || header->symmetry == GRAFT_HERMITIAN) {
     rows->traits.symmetric = header->symmetry == GRAFT_SYMMETRIC || !header->isComplex ? PETSC_TRUE : PETSC_FALSE;

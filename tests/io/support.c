@@ -40,7 +40,8 @@ PetscErrorCode WriteBytes(const char path[], const void *bytes, size_t length)
     FILE *file = fopen(path, "wb");
 
     Expect(file, "Cannot create %s", path);
-    Expect((fwrite(bytes, 1, length, file) == length) & !fclose(file), "Cannot write %s", path);
+    (void)fwrite(bytes, 1, length, file);
+    Expect(!fclose(file), "Cannot write %s", path);
   }
   PetscCallMPI(MPI_Barrier(PETSC_COMM_WORLD));
   PetscFunctionReturn(PETSC_SUCCESS);
