@@ -161,7 +161,8 @@ PetscErrorCode GraftBufferCloseOnDevice(GraftBuffer buffer, GraftAccess access)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A vector that has never been on the device takes no memory there for being set. */
+/* Filling allocates nothing. A buffer that is on the host alone is filled there at once, since PETSc's GASM goes on writing through
+   pointers that it has restored. */
 PetscErrorCode GraftBufferFill(GraftBuffer buffer, PetscScalar value)
 {
   PetscFunctionBegin;
@@ -170,7 +171,7 @@ PetscErrorCode GraftBufferFill(GraftBuffer buffer, PetscScalar value)
   buffer->device_is_valid = (PetscBool)(buffer->on_device != NULL);
   buffer->is_uniform      = PETSC_TRUE;
   buffer->fill            = value;
-  if (HostMayRead(buffer)) PetscCall(ValidateHost(buffer));
+  if (HostMayRead(buffer) || (buffer->on_host && (!buffer->on_device || IsOneArray(buffer)))) PetscCall(ValidateHost(buffer));
   if (HostMayWrite(buffer)) PetscCall(NoteHostWrite(buffer));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

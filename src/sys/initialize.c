@@ -100,22 +100,13 @@ static PetscErrorCode GraftFinalize(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/*@C
-  GraftInitialize - Reads Graft's options and registers its types. Call it after `PetscInitialize()`; further calls do nothing.
+/* What -dll_append calls, shortly before PetscInitialize() returns. */
+GRAFT_EXTERN PetscErrorCode PetscDLLibraryRegister_graft(void);
 
-  Collective on `PETSC_COMM_WORLD`
-
-  Note:
-  A device named by `-graft_device` that cannot be used is an error. No GPU context is created until an object needs it.
-@*/
-PetscErrorCode GraftInitialize(void)
+PetscErrorCode PetscDLLibraryRegister_graft(void)
 {
-  PetscBool petsc_is_running;
-
   PetscFunctionBegin;
   if (initialized) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscInitialized(&petsc_is_running));
-  PetscCheck(petsc_is_running, PETSC_COMM_SELF, PETSC_ERR_ORDER, "Call PetscInitialize() before GraftInitialize()");
   PetscCall(CheckPetscBuild());
   graft_settings = default_settings;
   PetscCall(ReadOptions(&graft_settings));
@@ -130,12 +121,23 @@ PetscErrorCode GraftInitialize(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* What -dll_append calls. */
-GRAFT_EXTERN PetscErrorCode PetscDLLibraryRegister_graft(void);
+/*@C
+  GraftInitialize - Reads Graft's options and registers its types. Call it after `PetscInitialize()`; further calls do nothing.
 
-PetscErrorCode PetscDLLibraryRegister_graft(void)
+  Collective on `PETSC_COMM_WORLD`
+
+  Note:
+  A device named by `-graft_device` that cannot be used is an error. No GPU context is created until an object needs it.
+@*/
+PetscErrorCode GraftInitialize(void)
 {
-  return GraftInitialize();
+  PetscBool petsc_is_running;
+
+  PetscFunctionBegin;
+  PetscCall(PetscInitialized(&petsc_is_running));
+  PetscCheck(petsc_is_running, PETSC_COMM_SELF, PETSC_ERR_ORDER, "Call PetscInitialize() before GraftInitialize()");
+  PetscCall(PetscDLLibraryRegister_graft());
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 #define TEXT_OF(number)                   #number

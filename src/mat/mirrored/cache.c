@@ -44,6 +44,7 @@ PetscErrorCode GraftMirrorGetDevice(Mat A, GraftDevice *device)
   if (!wanted) PetscCall(GraftIsLargeEnough(A->rmap->comm, A->rmap->N, &wanted));
   if (!wanted) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(GraftMirrorGet(A, &mirror));
+  if (mirror->stays_on_host && !GraftMirrorIsNamed(A)) PetscFunctionReturn(PETSC_SUCCESS);
   if (!mirror->device) PetscCall(GraftDeviceGet(DeviceOfTypeName(((PetscObject)A)->type_name), &mirror->device));
   *device = mirror->device;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -57,6 +58,23 @@ PetscErrorCode GraftMirrorSetDevice(Mat A, GraftDevice device)
   PetscCall(GraftMirrorGet(A, &mirror));
   if (mirror->device != device) GraftSparseDestroy(&mirror->sparse);
   mirror->device = device;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftMirrorPlaceBlocks(Mat A)
+{
+  GraftAIJParts parts;
+  GraftMirror  *mirror;
+  PetscBool     large;
+
+  PetscFunctionBegin;
+  if (!graft_settings.takeover || A->rmap->size == 1) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GraftIsLargeEnough(A->rmap->comm, A->rmap->N, &large));
+  PetscCall(GraftAIJGetParts(A, &parts));
+  for (int part = 0; part < parts.parts; part++) {
+    PetscCall(GraftMirrorGet(parts.blocks[part], &mirror));
+    mirror->stays_on_host = (PetscBool)(!large || part == GRAFT_OFF_DIAGONAL);
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

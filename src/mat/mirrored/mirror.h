@@ -11,8 +11,9 @@ typedef struct {
 } GraftStamp;
 
 typedef struct {
-  GraftDevice      device;   /* NULL until chosen */
-  PetscBool        must_own; /* the cache may outlive the host arrays, so it cannot borrow them */
+  GraftDevice      device;        /* NULL until chosen */
+  PetscBool        must_own;      /* the cache may outlive the host arrays, so it cannot borrow them */
+  PetscBool        stays_on_host; /* whatever its size, being a block of a parallel matrix */
   GraftSparse      sparse;
   PetscInt64       version; /* of `sparse`, when it last agreed with the host */
   Mat              owner;   /* MatHeaderMerge() hands this structure to another matrix */
@@ -27,6 +28,8 @@ PetscErrorCode GraftMirrorDiscard(Mat);
 /* NULL for a matrix that takeover leaves on the host. */
 PetscErrorCode GraftMirrorGetDevice(Mat, GraftDevice *);
 PetscErrorCode GraftMirrorSetDevice(Mat, GraftDevice);
+/* Under takeover the blocks of a parallel matrix are mirrored too. This makes the whole decide where they go. */
+PetscErrorCode GraftMirrorPlaceBlocks(Mat);
 /* Collective. The cache, brought up to date, or NULL for a matrix that stays on the host. */
 PetscErrorCode GraftMirrorGetSparse(Mat, GraftSparse *);
 /* The cache if it is up to date, or else NULL. */

@@ -53,6 +53,14 @@ static PetscErrorCode MatGetDiagonal_Mirrored(Mat A, Vec diagonal)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode MatAssemblyEnd_Mirrored(Mat A, MatAssemblyType type)
+{
+  PetscFunctionBegin;
+  PetscCall(GraftStockOf(A)->ops.assemblyend(A, type));
+  PetscCall(GraftMirrorPlaceBlocks(A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode MatDuplicate_Mirrored(Mat A, MatDuplicateOption option, Mat *B)
 {
   GraftMirror *original, *copy;
@@ -60,6 +68,7 @@ static PetscErrorCode MatDuplicate_Mirrored(Mat A, MatDuplicateOption option, Ma
   PetscFunctionBegin;
   PetscCall(GraftStockOf(A)->ops.duplicate(A, option, B));
   PetscCall(GraftMirrorInherit(A, *B));
+  PetscCall(GraftMirrorPlaceBlocks(*B));
   PetscCall(GraftMirrorGet(A, &original));
   PetscCall(GraftMirrorGet(*B, &copy));
   copy->coo_count = original->coo_count;
@@ -154,6 +163,7 @@ PetscErrorCode GraftMirrorSetOperations(Mat A, bool ours)
   CHOOSE(multtranspose, MatMultTranspose_Mirrored);
   CHOOSE(multtransposeadd, MatMultTransposeAdd_Mirrored);
   CHOOSE(getdiagonal, MatGetDiagonal_Mirrored);
+  CHOOSE(assemblyend, MatAssemblyEnd_Mirrored);
   CHOOSE(duplicate, MatDuplicate_Mirrored);
   CHOOSE(transpose, MatTranspose_Mirrored);
   CHOOSE(createsubmatrix, stock->ops.createsubmatrix ? MatCreateSubMatrix_Mirrored : NULL);
