@@ -39,6 +39,8 @@ static const char *const direct[] = {
 
 static const char *const multigrid[] = {
     "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -mg_levels_pc_type jacobi -pc_gamg_reuse_interpolation true",
+    "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -mg_levels_pc_type sor -pc_gamg_reuse_interpolation false",
+    "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -pc_gamg_agg_nsmooths 0 -pc_mg_cycle_type w",
 #if defined(PETSC_HAVE_HYPRE) && !defined(PETSC_USE_COMPLEX)
     "-pc_type hypre",
 #endif
@@ -114,6 +116,78 @@ static PetscErrorCode Multigrid(void)
   return SolveWithEach(LENGTH(multigrid), multigrid);
 }
 
+/* PETSc's Jacobi puts 1 for a zero on the diagonal, which appears here only before the second solve. */
+static PetscErrorCode ZeroOnDiagonal(void)
+{
+  KSP ksp;
+  Mat A;
+  Vec x, b;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateGridMat(SIDE, 0.25, &A));
+  PetscCall(MatSetOption(A, MAT_KEEP_NONZERO_PATTERN, PETSC_TRUE));
+  PetscCall(MatCreateVecs(A, &x, &b));
+  PetscCall(FillOnDevice(b, 1));
+  PetscCall(CreateSolver(A, "-ksp_type richardson -pc_type jacobi", ITERATIONS, &ksp));
+  for (int i = 0; i < 2; i++) {
+    PetscCall(KSPSolve(ksp, b, x));
+    RecordSolution(x);
+    PetscCall(MatZeroRows(A, 1, (PetscInt[]){SIDE * SIDE - 1}, 0, NULL, NULL));
+  }
+  PetscCall(DestroySolver(&ksp));
+  PetscCall(VecDestroy(&x));
+  PetscCall(VecDestroy(&b));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RecordIterate(KSP ksp, PetscInt iteration, PetscReal norm, void *context)
+{
+  Vec iterate;
+
+  PetscFunctionBeginUser;
+  (void)iteration;
+  (void)norm;
+  (void)context;
+  PetscCall(KSPBuildSolution(ksp, NULL, &iterate));
+  RecordSolution(iterate);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* One solver, with a null space and a monitor, serves our vectors, stock ones, a transposed system, and a solve in place. */
+static PetscErrorCode OneSolverManyUses(void)
+{
+  MatNullSpace constants;
+  KSP          ksp;
+  Mat          A;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateGridMat(SIDE, 0.25, &A));
+  PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, NULL, &constants));
+  PetscCall(MatSetNullSpace(A, constants));
+  PetscCall(CreateSolver(A, "-ksp_type gmres -pc_type jacobi", ITERATIONS, &ksp));
+  PetscCall(KSPMonitorSet(ksp, RecordIterate, NULL, NULL));
+  for (int i = 0; i < 3; i++) {
+    const Kind kind = i != 1 && TypeNamesMayMix() ? KIND_STOCK : KIND_OURS;
+    Vec        x, b;
+
+    Describe("vectors %s", kind_names[kind]);
+    PetscCall(CreateEmptyVec(kind, LocalSize(SIDE * SIDE), &x));
+    PetscCall(CreateEmptyVec(kind, LocalSize(SIDE * SIDE), &b));
+    PetscCall(FillOnDevice(b, i));
+    PetscCall(KSPSolve(ksp, b, x));
+    PetscCall(KSPSolveTranspose(ksp, x, b));
+    PetscCall(KSPSolve(ksp, b, b));
+    RecordSolution(b);
+    PetscCall(VecDestroy(&x));
+    PetscCall(VecDestroy(&b));
+  }
+  PetscCall(DestroySolver(&ksp));
+  PetscCall(MatNullSpaceDestroy(&constants));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* With no options: GMRES with ILU, in blocks on several ranks. */
 static PetscErrorCode Default(void)
 {
@@ -127,5 +201,7 @@ const Case solvers_cases[] = {
     {"blocks", Blocks, EACH_MATRIX},
     {"direct", Direct, EACH_MATRIX},
     {"multigrid", Multigrid, EACH_MATRIX},
+    {"zero_on_diagonal", ZeroOnDiagonal, EACH_MATRIX},
+    {"one_solver_many_uses", OneSolverManyUses, EACH_MATRIX},
     {0},
 };
