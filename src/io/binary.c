@@ -45,29 +45,32 @@ PetscBool GraftIsPetscBinary(const GraftStream *stream)
 
 static inline PetscErrorCode ReadBits(GraftStream *stream, int size, uint64_t *bits)
 {
+  PetscFunctionBegin;
   if (stream->end - stream->next < size && !stream->exhausted) PetscCall(GraftStreamRefill(stream));
   PetscCheck(stream->end - stream->next >= size, PETSC_COMM_SELF, PETSC_ERR_FILE_READ, "%s: the file is cut short", stream->path);
   *bits = size == sizeof(int32_t) ? Decode(stream->next, sizeof(int32_t)) : Decode(stream->next, sizeof(int64_t));
   stream->next += size;
-  return PETSC_SUCCESS;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static inline PetscErrorCode ReadInteger(GraftStream *stream, int size, PetscInt64 *value)
 {
   uint64_t bits = 0;
 
+  PetscFunctionBegin;
   PetscCall(ReadBits(stream, size, &bits));
   *value = size == sizeof(int32_t) ? (int32_t)bits : (PetscInt64)bits;
-  return PETSC_SUCCESS;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static inline PetscErrorCode ReadDouble(GraftStream *stream, double *value)
 {
   uint64_t bits = 0;
 
+  PetscFunctionBegin;
   PetscCall(ReadBits(stream, sizeof(bits), &bits));
   memcpy(value, &bits, sizeof(bits));
-  return PETSC_SUCCESS;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* Whether the file ends exactly at the offset, or another object starts there. Leaves the stream at the offset. */
@@ -151,13 +154,14 @@ static PetscErrorCode ReadHeader_Binary(GraftReader *reader)
 /* Moves on to a row that has entries left, or past the last row. */
 static inline PetscErrorCode FindRow(GraftReader *reader, Binary *binary)
 {
+  PetscFunctionBegin;
   while (!binary->leftInRow && ++binary->row < reader->header.height) {
     if (reader->header.dense) binary->leftInRow = reader->header.width;
     else PetscCall(ReadInteger(&reader->stream, binary->indexSize, &binary->leftInRow));
     PetscCheck(binary->leftInRow >= 0, PETSC_COMM_SELF, PETSC_ERR_FILE_UNEXPECTED, "%s: row %" PetscInt64_FMT " has a negative length",
                reader->stream.path, binary->row);
   }
-  return PETSC_SUCCESS;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode ReadEntries_Binary(GraftReader *reader, PetscInt count, GraftEntry entries[])

@@ -145,15 +145,17 @@ static inline PetscErrorCode ReadIndex(GraftText *text, const char what[], Petsc
 {
   PetscInt64 number;
 
+  PetscFunctionBegin;
   PetscCall(GraftTextReadInteger(text, what, &number));
   GraftTextCheck(number >= 1 && number <= size, text, "%s of %" PetscInt64_FMT " is outside the range 1 to %" PetscInt64_FMT "%s", what,
                  number, size, number ? "" : " (Matrix Market indices are one-based, not zero-based)");
   *index = (PetscInt)(number - 1);
-  return PETSC_SUCCESS;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static inline PetscErrorCode ReadPlace(Market *market, const GraftHeader *header, GraftEntry *entry)
 {
+  PetscFunctionBegin;
   entry->row    = (PetscInt)market->row;
   entry->column = (PetscInt)market->column;
   if (!header->dense) {
@@ -163,7 +165,7 @@ static inline PetscErrorCode ReadPlace(Market *market, const GraftHeader *header
     market->column++;
     market->row = FirstRowInArray(header->symmetry, market->column);
   }
-  return PETSC_SUCCESS;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* Some pattern files have a column of values all the same. It is ignored. */
@@ -172,11 +174,13 @@ static inline PetscErrorCode ReadValue(Market *market, PetscScalar *value)
   GraftText *text = &market->text;
   double     real = 1, imaginary = 0, ignored;
 
+  PetscFunctionBegin;
   if (market->field != FIELD_PATTERN) PetscCall(GraftTextReadReal(text, "a number within double precision", &real));
   else if (!GraftTextAtLineEnd(text)) PetscCall(GraftTextReadReal(text, "the end of the line", &ignored));
   if (market->field == FIELD_COMPLEX) PetscCall(GraftTextReadReal(text, "an imaginary part", &imaginary));
   *value = GraftMakeScalar(real, imaginary);
-  return FinishLine(text);
+  PetscCall(FinishLine(text));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* Either triangle may be the stored one. With both, mirroring would double the values. */
@@ -185,18 +189,19 @@ static inline PetscErrorCode CheckSymmetry(Market *market, GraftSymmetry symmetr
   const GraftText *text  = &market->text;
   const int        above = entry->column > entry->row;
 
+  PetscFunctionBegin;
   if (entry->row == entry->column) {
     GraftTextCheck(symmetry != GRAFT_SKEW_SYMMETRIC || entry->value == 0, text, "the diagonal of a skew-symmetric matrix must be zero");
     GraftTextCheck(symmetry != GRAFT_HERMITIAN || PetscImaginaryPart(entry->value) == 0, text,
                    "the diagonal of a hermitian matrix must be real");
-    return PETSC_SUCCESS;
+    PetscFunctionReturn(PETSC_SUCCESS);
   }
   GraftTextCheck(!market->firstInTriangle[!above], text,
                  "a %s file stores one triangle, but this entry and line %" PetscInt64_FMT
                  " use both triangles; if all entries are listed, write 'general' in the banner",
                  symmetries[symmetry].word, market->firstInTriangle[!above]);
   if (!market->firstInTriangle[above]) market->firstInTriangle[above] = text->line;
-  return PETSC_SUCCESS;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode ReadEntries_Market(GraftReader *reader, PetscInt count, GraftEntry entries[])

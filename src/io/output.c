@@ -29,7 +29,7 @@ struct GraftOutput {
 /* The file that is replaced keeps its permissions, and a symbolic link to it stays a link. */
 static PetscErrorCode CreateTemporary(GraftOutput *output, const struct stat *existing)
 {
-  char name[sizeof(output->temporary)];
+  char name[sizeof(output->temporary)] = "";
 
   PetscFunctionBegin;
   CheckWrite(*output->path && strlen(output->path) < PATH_MAX, output, *output->path ? ENAMETOOLONG : ENOENT);
@@ -90,10 +90,11 @@ static PetscErrorCode Flush(GraftOutput *output)
 /* For a line or so at a time. */
 PetscErrorCode GraftOutputWrite(GraftOutput *output, const char text[], size_t length)
 {
+  PetscFunctionBegin;
   if (output->used + length > CAPACITY) PetscCall(Flush(output));
   memcpy(output->buffer + output->used, text, length);
   output->used += length;
-  return PETSC_SUCCESS;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode WriteOtherRanks(GraftOutput *output)

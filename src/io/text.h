@@ -80,11 +80,12 @@ static inline PetscErrorCode GraftTextReadReal(GraftText *text, const char what[
 /* Moves to the next line that is neither blank nor a comment, or to the end of the file. */
 static inline PetscErrorCode GraftTextNextLine(GraftText *text)
 {
+  PetscFunctionBegin;
   do {
     if (*text->next == '\n' && text->next + 1 < text->limit) {
       text->next++;
       text->line++;
     } else PetscCall(GraftTextSkipLine(text));
   } while (!GraftTextAtEnd(text) && GraftTextAtLineEnd(text));
-  return PETSC_SUCCESS;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
