@@ -39,7 +39,7 @@ int main(int argc, char **argv)
     PetscCall(MatMult(M, ones, lumped));
     PetscCall(VecSum(lumped, &mass));
     PetscCall(PetscPrintf(PETSC_COMM_WORLD, "A rod of length 1 and density %d has mass %g\n", density, (double)PetscRealPart(mass)));
-    PetscCheck(PetscAbsScalar(mass - density) < PETSC_SMALL, PETSC_COMM_WORLD, PETSC_ERR_PLIB, "The mass is wrong");
+    PetscCheck(PetscAbsScalar(mass - density) < PETSC_SMALL, PETSC_COMM_WORLD, PETSC_ERR_LIB, "The mass is wrong");
   }
 
   PetscCall(PetscFree3(rows, columns, values));

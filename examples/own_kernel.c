@@ -36,9 +36,9 @@ int main(int argc, char **argv)
   // The build sets KERNEL_DEVICE to the device that it compiled the kernel for.
   PetscCall(GraftDeviceQuery(KERNEL_DEVICE, &usable, &detail));
   if (!usable) {
-    PetscCall(PetscPrintf(PETSC_COMM_WORLD, "Cannot use %s: %s\n", KERNEL_DEVICE, detail));
+    PetscCall(PetscPrintf(PETSC_COMM_WORLD, "GRAFT_SKIP: cannot use %s: %s\n", KERNEL_DEVICE, detail));
     PetscCall(PetscFinalize());
-    return 77; // ctest reports a skip
+    return 1;
   }
 
   PetscCall(VecCreate(PETSC_COMM_WORLD, &x));
@@ -49,7 +49,7 @@ int main(int argc, char **argv)
   PetscCall(Cube(x));
   PetscCall(VecSum(x, &sum));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "The cubes sum to %.0f\n", (double)PetscRealPart(sum)));
-  PetscCheck(sum == 8 * n, PETSC_COMM_WORLD, PETSC_ERR_PLIB, "The sum is wrong");
+  PetscCheck(sum == 8 * n, PETSC_COMM_WORLD, PETSC_ERR_LIB, "The sum is wrong");
 
   PetscCall(VecDestroy(&x));
   PetscCall(PetscFinalize());

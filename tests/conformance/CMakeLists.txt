@@ -22,6 +22,8 @@ endif()
 function(add_cases name)
   graft_add_test(conformance.${name}.${device}.${ranks} RANKS ${ranks} LABELS ${device}
     COMMAND $<TARGET_FILE:graft-conformance> -graft_device ${device} ${ARGN})
+  # Open MPI would linger for two seconds over the exit status of each skip.
+  set_property(TEST conformance.${name}.${device}.${ranks} APPEND PROPERTY ENVIRONMENT OMPI_MCA_odls_base_sigkill_timeout=0)
 endfunction()
 
 function(add_script name program)

@@ -167,6 +167,7 @@ int main(int argc, char **argv)
   PetscCall(GraftDeviceQuery(device, &present, &detail));
   if (present) PetscCall(RunAll());
   else PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%s is absent: %s\n", device, detail));
+  if (!tally[PASSED] && !tally[FAILED]) PetscCall(PetscPrintf(PETSC_COMM_WORLD, "GRAFT_SKIP: nothing was checked\n"));
   PetscCall(PetscFinalize());
   if (tally[FAILED]) return EXIT_FAILURE;
   return tally[PASSED] ? EXIT_SUCCESS : EXIT_SKIPPED;

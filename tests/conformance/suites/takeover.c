@@ -190,8 +190,8 @@ static PetscErrorCode Threshold(void)
     ExpectMatDevice(A, device);
     RecordMat(A);
     PetscCall(MatDestroy(&A));
-    ExpectCount(Counted(GRAFT_USAGE_DEVICE_CALLS) > 0, device != NULL);
-    if (!device) ExpectCount(Counted(GRAFT_USAGE_BYTES_TO_DEVICE) + Counted(GRAFT_USAGE_HOST_FALLBACKS), 0);
+    if (device) ExpectBetween(Counted(GRAFT_USAGE_DEVICE_CALLS), 3, 100);
+    else ExpectCount(Counted(GRAFT_USAGE_BYTES_TO_DEVICE) + Counted(GRAFT_USAGE_HOST_FALLBACKS), 0);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
