@@ -24,15 +24,16 @@ write_matrix(swap.mtx "coordinate pattern general" "3 3 3" "1 2" "2 3" "3 1")
 graft(0 solve swap.mtx -graft_device ${DEVICE} -json)
 expect_solved()
 
-# The square of a 27-point stencil is a box five points wide: (5 n - 6)^3 entries.
-graft(0 multiply poisson27:4 poisson27:4 -graft_device ${DEVICE} -json)
-expect_json(device STREQUAL ${DEVICE})
-expect_json(nonzeros EQUAL 2744)
-
-set(program ${launcher} ${STOCK_PROGRAM})
+set(ranks ${launcher})
 set(launcher "")
-graft(0 run -graft_device ${DEVICE} -graft_min_size 0 -graft_view_json run.json -- ${program})
+graft(0 run -graft_device ${DEVICE} -graft_min_size 0 -graft_view_json run.json -- ${ranks} ${STOCK_PROGRAM})
+set(launcher ${ranks})
 expect_match("${out}" "^sum 300\n")
 file(READ ${FOLDER}/run.json out)
 expect_json(device STREQUAL ${DEVICE})
 expect_json(device_calls GREATER 0)
+
+# The square of a 27-point stencil is a box five points wide: (5 n - 6)^3 entries.
+graft(0 multiply poisson27:4 poisson27:4 -graft_device ${DEVICE} -json)
+expect_json(device STREQUAL ${DEVICE})
+expect_json(nonzeros EQUAL 2744)

@@ -25,6 +25,10 @@ expect_product(ptap a.mtx b.mtx "3 3 4" "1 1 3" "1 3 8" "3 1 0" "3 3 16")
 graft(1 multiply b.mtx a.mtx)
 expect_one_line("A is 2 x 3 and B is 2 x 2")
 
+write_matrix(nan.mtx "array real general" "1 1" nan)
+graft(0 multiply nan.mtx nan.mtx -json)
+expect_match("${out}" "\"frobenius_norm\": null")
+
 # A file that the shell has opened as standard output is added to, not replaced.
 if(RANKS EQUAL 1)
   file(WRITE ${FOLDER}/log "earlier\n")

@@ -46,10 +46,6 @@ string(JSON error GET "${out}" error)
 string(FIND "${error}" "a \"b\"\\\tü\n�%s.mtx: cannot open" place)
 expect_match("${place}" "^0$")
 
-write_matrix(nan.mtx "array real general" "1 1" nan)
-graft(0 multiply nan.mtx a.mtx -json -graft_device cpu)
-expect_match("${out}" "\"frobenius_norm\": null")
-
 # One rank fails while the other waits for it.
 if(RANKS GREATER 1)
   set(launcher ${MPIEXEC} ${RANKS_FLAG} 1 ${GRAFT} solve poisson5:4 -graft_device cpu : ${RANKS_FLAG} 1)
