@@ -141,8 +141,7 @@ PetscErrorCode GraftMatReplace(Mat A, Mat *by)
   if (((PetscObject)A)->name) PetscCall(PetscObjectSetName((PetscObject)*by, ((PetscObject)A)->name));
   PetscCall(PetscObjectQuery((PetscObject)A, "__PETSc_dm", &dm));
   PetscCall(PetscObjectCompose((PetscObject)*by, "__PETSc_dm", dm));
-  PetscCall(PetscLayoutReference(A->rmap, &(*by)->rmap));
-  PetscCall(PetscLayoutReference(A->cmap, &(*by)->cmap));
+  if (A->rmap->mapping && A->cmap->mapping) PetscCall(MatSetLocalToGlobalMapping(*by, A->rmap->mapping, A->cmap->mapping));
   PetscCall(GraftMatCopyProperties(A, *by));
   (*by)->nonzerostate = PetscMax((*by)->nonzerostate, A->nonzerostate + 1);
   PetscCall(MatHeaderReplace(A, by));

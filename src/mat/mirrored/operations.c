@@ -98,6 +98,15 @@ static PetscErrorCode MatCreateSubMatrix_Mirrored(Mat A, IS rows, IS columns, Ma
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* So that the solvers of block Jacobi work on the device too. */
+static PetscErrorCode MatGetDiagonalBlock_Mirrored(Mat A, Mat *block)
+{
+  PetscFunctionBegin;
+  PetscCall(GraftStockOf(A)->ops.getdiagonalblock(A, block));
+  PetscCall(GraftMirrorInherit(A, *block));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode MatSetFromOptions_Mirrored(Mat A, GraftOptionItems items)
 {
   PetscFunctionBegin;
@@ -167,6 +176,7 @@ PetscErrorCode GraftMirrorSetOperations(Mat A, bool ours)
   CHOOSE(duplicate, MatDuplicate_Mirrored);
   CHOOSE(transpose, MatTranspose_Mirrored);
   CHOOSE(createsubmatrix, stock->ops.createsubmatrix ? MatCreateSubMatrix_Mirrored : NULL);
+  CHOOSE(getdiagonalblock, stock->ops.getdiagonalblock ? MatGetDiagonalBlock_Mirrored : NULL);
   CHOOSE(setfromoptions, MatSetFromOptions_Mirrored);
   CHOOSE(getvecs, MatCreateVecs_Graft);
   CHOOSE(convert, GraftMirrorIsNamed(A) ? MatConvertViaStock_Graft : stock->ops.convert);
