@@ -153,6 +153,44 @@ typedef struct {
                           GraftScalar *z);
 } GraftSparseOps;
 
+/* Where a hash table looks next when a slot is taken. */
+typedef enum { GRAFT_PROBE_LINEAR, GRAFT_PROBE_QUADRATIC, GRAFT_PROBE_DOUBLE } GraftProbing;
+
+/* How the rows of a product get their room. */
+typedef enum {
+  GRAFT_COUNT_EXACT,   /* one pass counts the columns of each row, and a second writes them */
+  GRAFT_COUNT_BOUND,   /* one pass writes them into work space with room for every product, which is then compacted */
+  GRAFT_COUNT_ESTIMATE /* the same with room estimated from a sample of rows; a row that finds too little is done again */
+} GraftCounting;
+
+/* None of these changes a bit of the result. */
+typedef struct {
+  GraftProbing  probing;
+  GraftCounting counting;
+  /* A cap on the memory held at any time beside the matrices, or SIZE_MAX. Rows for which it leaves no room are counted exactly.
+     If even that does not fit, the error gives the bytes needed. */
+  size_t work_bytes;
+} GraftProductOptions;
+
+typedef struct {
+  int64_t entries;  /* of the result */
+  int64_t products; /* of two scalars */
+} GraftProductSize;
+
+/* What a device keeps to compute the values of one product. */
+typedef struct GraftProductPlan GraftProductPlan;
+
+/* C = A B. Each entry sums its products in the order of A's row. Entries that cancel stay. */
+typedef struct {
+  /* Sets the sizes of C and allocates its starts and indices; reads no values. On failure nothing stays allocated, and neither does
+     it if size->entries exceeds GRAFT_INT_MAX, which is for the caller to report. */
+  GraftStatus (*symbolic)(const GraftCsr *a, const GraftCsr *b, const GraftProductOptions *options, GraftCsr *c, GraftProductSize *size,
+                          GraftProductPlan **plan);
+  /* Overwrites the values of C, given matrices with the plan's patterns. It neither allocates nor waits. */
+  GraftStatus (*numeric)(GraftProductPlan *plan, const GraftCsr *a, const GraftCsr *b, const GraftCsr *c);
+  void (*destroy_plan)(GraftProductPlan *plan);
+} GraftProductOps;
+
 typedef struct {
   bool host_memory;  /* its memory is the host's, so host arrays serve in place */
   bool poison_stale; /* a test device: outdated copies of an array are to be filled with NaN */
@@ -161,6 +199,7 @@ typedef struct {
   const GraftVectorOps  *vector;
   const GraftIndexOps   *index;
   const GraftSparseOps  *sparse;
+  const GraftProductOps *product;
 } GraftDeviceOps;
 
 /* The cpu device is part of the library. Any other is a module, lib/graft/NAME.so, that exports only GraftDeviceModule(). */
