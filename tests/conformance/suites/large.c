@@ -99,9 +99,29 @@ static PetscErrorCode OnesSquared(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The true count is 46341 squared. */
+static PetscErrorCode ResultTooLarge(void)
+{
+  PetscReal norm;
+  Mat       A, C = NULL;
+
+  PetscFunctionBeginUser;
+  if (PetscDefined(USE_64BIT_INDICES)) PetscFunctionReturn(Skip("the result fits 64-bit indices"));
+  PetscCall(CreateBand(46341, 1, 1, true, &A));
+  ExpectError("2147488281", MatMatTransposeMult(A, A, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &C));
+  PetscCall(MatDestroy(&C));
+  PetscCall(MatTransposeMatMult(A, A, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &C));
+  PetscCall(MatNorm(C, NORM_INFINITY, &norm));
+  ExpectClose(norm, 46341);
+  PetscCall(MatDestroy(&A));
+  PetscCall(MatDestroy(&C));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 const Case large_cases[] = {
     {"long_vector", LongVector, ONLY_IF_ASKED | INDEPENDENT},
     {"many_entries", ManyEntries, ONLY_IF_ASKED | INDEPENDENT | RESIDENT},
     {"ones_squared", OnesSquared, ONLY_IF_ASKED | INDEPENDENT | EACH_MATRIX},
+    {"result_too_large", ResultTooLarge, ONLY_IF_ASKED | INDEPENDENT | RESIDENT},
     {0},
 };

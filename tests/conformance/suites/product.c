@@ -44,21 +44,23 @@ static PetscErrorCode Multiply(MatProductType kind, Mat operands[], Mat *C)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Without types, the operands are of the type under test, and so must the result be. */
+/* Without types, the operands are of the type under test, and so must the result be. A resident one never visits the host. */
 static PetscErrorCode CheckProduct(MatProductType kind, const Shape shapes[], const MatType types[])
 {
-  const int count = kind == MATPRODUCT_ABC ? 3 : 2;
-  Mat       operands[MOST_OPERANDS], C = NULL;
+  const int  count  = kind == MATPRODUCT_ABC ? 3 : 2;
+  const bool native = setting.resident && !types;
+  Mat        operands[MOST_OPERANDS], C = NULL;
 
   PetscFunctionBeginUser;
   Describe("%s of %s %s and %s %s", MatProductTypes[kind], types ? types[0] : "", shapes[0].name, types ? types[1] : "", shapes[1].name);
   for (int i = 0; i < count; i++)
     PetscCall(CreateMatOfType(types && !setting.stock ? types[i] : TestedMatType(), &shapes[i], &operands[i]));
-  PetscCall(Multiply(kind, operands, &C));
+  Watch(native, true, Multiply(kind, operands, &C));
   if (!types) ExpectMatDevice(C, setting.device);
   RecordMat(C);
   for (int i = 0; i < count; i++) PetscCall(InsertShape(operands[i], &shapes[i], RandomScalar(9, i), INSERT_VALUES));
-  PetscCall(Multiply(kind, operands, &C));
+  Watch(native, true, Multiply(kind, operands, &C));
+  if (native) ExpectBetween(Counted(GRAFT_USAGE_DEVICE_BYTES), INT32_MIN, 0);
   for (int i = 0; i < count; i++) PetscCall(MatDestroy(&operands[i]));
   RecordMat(C);
   PetscCall(MatDestroy(&C));
@@ -115,6 +117,22 @@ static PetscErrorCode EdgeShapes(void)
 
   PetscFunctionBeginUser;
   for (PetscInt i = 0; i < LENGTH(pairs); i++) PetscCall(CheckProduct(MATPRODUCT_AB, pairs[i], NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Rows of the result grow through every size class: with columns close together, which collide, and far apart. */
+static PetscErrorCode RowSizes(void)
+{
+  const Shape left = {"rows of 0 to 70", .rows = 40, .columns = 80, .extra = 70};
+
+  PetscFunctionBeginUser;
+  for (PetscInt length = 1; length <= 125; length *= 5) {
+    const Shape close = {"close columns", .rows = 80, .columns = 3 * length, .length = length, .seed = 10};
+    const Shape apart = {"far columns", .rows = 80, .columns = 70000, .extra = length, .seed = 20};
+
+    PetscCall(CheckProduct(MATPRODUCT_AB, (Shape[]){left, close}, NULL));
+    PetscCall(CheckProduct(MATPRODUCT_AB, (Shape[]){left, apart}, NULL));
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -189,11 +207,8 @@ static PetscErrorCode UnequalShapes(void)
 }
 
 const Case product_cases[] = {
-    {"kinds", Kinds, EACH_MATRIX | EACH_LAYOUT},
-    {"mixed_types", MixedTypes, ONLY_NAMED},
-    {"edge_shapes", EdgeShapes, EACH_MATRIX},
-    {"few_entries", FewEntries, EACH_MATRIX},
-    {"short_forms", ShortForms, EACH_MATRIX},
-    {"unequal_shapes", UnequalShapes, EACH_MATRIX},
-    {0},
+    {"kinds", Kinds, EACH_MATRIX | EACH_LAYOUT},    {"mixed_types", MixedTypes, ONLY_NAMED},
+    {"edge_shapes", EdgeShapes, EACH_MATRIX},       {"row_sizes", RowSizes, EACH_MATRIX},
+    {"few_entries", FewEntries, EACH_MATRIX},       {"short_forms", ShortForms, EACH_MATRIX},
+    {"unequal_shapes", UnequalShapes, EACH_MATRIX}, {0},
 };
