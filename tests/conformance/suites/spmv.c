@@ -65,24 +65,20 @@ static PetscErrorCode CheckDirection(Mat A, Direction direction, Vec x, Vec y)
 
 static PetscErrorCode CheckShape(const Shape *shape)
 {
-  const bool both_ways = shape->columns <= WIDEST_TRANSPOSE;
-  Mat        A;
-  Vec        x, y;
+  const char *const rounds[] = {"as assembled", "with new values", "scaled"};
+  Mat               A;
+  Vec               x, y;
 
   PetscFunctionBeginUser;
-  Describe("%s, seed %" PetscInt_FMT, shape->name, shape->seed);
   PetscCall(CreateMat(shape, &A));
   PetscCall(MatCreateVecs(A, &x, &y));
-  PetscCall(CheckDirection(A, forward, x, y));
-  if (both_ways) PetscCall(CheckDirection(A, transposed, y, x));
-
-  Describe("%s, seed %" PetscInt_FMT ", with new values", shape->name, shape->seed);
-  PetscCall(InsertShape(A, shape, RandomScalar(9, 0), INSERT_VALUES));
-  PetscCall(FillOnHost(x, 3));
-  PetscCall(MatMult(A, x, y));
-  RecordVec(y);
-  if (both_ways) PetscCall(MatMultTransposeAdd(A, y, x, x));
-  if (both_ways) RecordVec(x);
+  for (PetscInt round = 0; round < LENGTH(rounds); round++) {
+    Describe("%s, seed %" PetscInt_FMT ", %s", shape->name, shape->seed, rounds[round]);
+    if (round == 1) PetscCall(InsertShape(A, shape, RandomScalar(9, 0), INSERT_VALUES));
+    if (round == 2) PetscCall(MatScale(A, 3));
+    PetscCall(CheckDirection(A, forward, x, y));
+    if (shape->columns <= WIDEST_TRANSPOSE) PetscCall(CheckDirection(A, transposed, y, x));
+  }
   PetscCall(VecDestroy(&x));
   PetscCall(VecDestroy(&y));
   PetscCall(MatDestroy(&A));
