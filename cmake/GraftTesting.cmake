@@ -1,4 +1,4 @@
-# How tests are declared. A test reports a skip by printing "GRAFT_SKIP" or by exiting with 77.
+# How tests are declared. A test reports a skip by printing "GRAFT_SKIP". No exit status can mean one: PETSc exits with its error codes.
 
 # graft_add_program(NAME SOURCE...) builds a program against the library, under build/tests.
 function(graft_add_program name)
@@ -19,5 +19,5 @@ function(graft_add_test name)
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
     OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_ess_singleton_isolated=1 OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=passive)
   set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" ENVIRONMENT "${environment}" TIMEOUT 300
-    SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION GRAFT_SKIP)
+    SKIP_REGULAR_EXPRESSION GRAFT_SKIP)
 endfunction()
