@@ -22,16 +22,21 @@ typedef void GraftCpuTask(void *job, size_t first, size_t last);
 
 /* Gives each thread an equal range of `count` items, unless `work`, the number of scalars touched, is too small to repay that. */
 void GraftCpuRun(GraftCpuTask *task, void *job, size_t count, size_t work);
+/* The number of threads that it may use. */
+size_t GraftCpuThreads(void);
 
 /* The runtime's allocate() and release(), for arrays. */
 GraftStatus GraftCpuAllocate(size_t count, size_t size, void *array);
 void        GraftCpuRelease(void *memory);
 #define GraftCpuNew(count, array) GraftCpuAllocate((size_t)(count), sizeof(**(array)), (void *)(array))
+/* Fails for work space that a cap does not allow. */
+GraftStatus GraftCpuRefuse(size_t needed, size_t cap);
 
 /* The tables, and those of their slots that are defined in another file. */
-extern const GraftVectorOps graft_cpu_vector;
-extern const GraftIndexOps  graft_cpu_index;
-extern const GraftSparseOps graft_cpu_sparse;
+extern const GraftVectorOps  graft_cpu_vector;
+extern const GraftIndexOps   graft_cpu_index;
+extern const GraftSparseOps  graft_cpu_sparse;
+extern const GraftProductOps graft_cpu_product;
 
 GraftStatus GraftMap_CPU(GraftMap map, size_t n, const GraftMapOperands *operands, GraftScalar *w);
 GraftStatus GraftSwap_CPU(size_t n, GraftScalar *x, GraftScalar *y);

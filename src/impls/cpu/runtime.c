@@ -36,6 +36,11 @@ void GraftCpuRun(GraftCpuTask *task, void *job, size_t count, size_t work)
   }
 }
 
+size_t GraftCpuThreads(void)
+{
+  return (size_t)state.threads;
+}
+
 /* Huge pages make the first touch of a large array several times cheaper. This is only a hint. */
 static void AskForHugePages(char *block, size_t bytes)
 {
@@ -75,6 +80,12 @@ void GraftCpuRelease(void *memory)
 
   state.bytes -= *(size_t *)block;
   free(block);
+}
+
+GraftStatus GraftCpuRefuse(size_t needed, size_t cap)
+{
+  (void)snprintf(state.error, sizeof(state.error), "the work space is capped at %zu bytes, but %zu bytes are needed", cap, needed);
+  return GRAFT_OUT_OF_MEMORY;
 }
 
 static bool Probe(char detail[], size_t size)
@@ -182,6 +193,7 @@ const GraftDeviceOps *GraftDeviceCPU(void)
       .vector      = &graft_cpu_vector,
       .index       = &graft_cpu_index,
       .sparse      = &graft_cpu_sparse,
+      .product     = &graft_cpu_product,
   };
 
   return &ops;

@@ -1,0 +1,73 @@
+/* What the files of the cpu device's sparse product share.
+   product.c finds the pattern, with product_columns.c for each row of it, and product_values.c fills it. */
+#pragma once
+
+#include "impls/cpu/cpu.h"
+
+GRAFT_INLINE GraftInt GraftRowLength(const GraftCsr *a, GraftInt row)
+{
+  return a->starts[row + 1] - a->starts[row];
+}
+
+/* Takes `bytes` out of a budget, if it has them. */
+GRAFT_INLINE bool GraftSpend(size_t *budget, size_t bytes)
+{
+  if (bytes > *budget) return false;
+  *budget -= bytes;
+  return true;
+}
+
+/* Rows differ in cost, so workers take them in chunks, each the next that nobody has. Every worker has work space of its own. */
+typedef struct {
+  size_t   chunks, workers;
+  GraftInt rows, rows_per_chunk;
+  size_t   work; /* as for GraftCpuRun() */
+} GraftSchedule;
+
+typedef struct {
+  size_t   number, worker;
+  GraftInt first, last; /* rows `first` to `last` - 1 */
+} GraftChunk;
+
+typedef void GraftChunkTask(void *job, GraftChunk chunk);
+
+void GraftRunChunks(const GraftSchedule *schedule, GraftChunkTask *task, void *job);
+
+/* A hash table has 2^bits slots and is at most half full. */
+GRAFT_INLINE int GraftHashBits(size_t keys)
+{
+  return keys < 2 ? 1 : 65 - __builtin_clzll(keys - 1);
+}
+
+/* Returns the slot that holds `key`, or else the free slot, holding -1, where it belongs. Each probing reaches every slot. */
+GRAFT_INLINE size_t GraftHashFind(GraftProbing probing, int bits, const GraftInt slots[], GraftInt key)
+{
+  const uint64_t hash = (uint64_t)key * 0x9e3779b97f4a7c15;
+  size_t         slot = hash >> (64 - bits), step = probing == GRAFT_PROBE_DOUBLE ? hash >> 20 | 1 : 1;
+
+  while (slots[slot] != key && slots[slot] >= 0) {
+    slot = (slot + step) & (((size_t)1 << bits) - 1);
+    step += probing == GRAFT_PROBE_QUADRATIC;
+  }
+  return slot;
+}
+
+/* Finds the columns of rows of A B. */
+typedef struct GraftColumnFinder GraftColumnFinder;
+
+/* The least memory that one worker needs, if no row has more than `most_products`. */
+size_t GraftColumnFinderBytes(const GraftCsr *b, size_t most_products);
+/* Spends of `budget` what makes it faster, and lowers the number of workers to fit. It takes the least in any case. */
+GraftStatus GraftColumnFinderCreate(const GraftCsr *a, const GraftCsr *b, GraftProbing probing, size_t most_products,
+                                    GraftSchedule *schedule, size_t *budget, GraftColumnFinder **finder);
+void        GraftColumnFinderDestroy(GraftColumnFinder *finder);
+/* Returns the number of columns in a row, and writes them in ascending order if there is room for all. */
+GraftInt GraftFindColumns(const GraftColumnFinder *finder, size_t worker, GraftInt row, size_t room, GraftInt columns[]);
+
+/* The plan holds at most `budget` bytes beside GRAFT_PLAN_BYTES. */
+enum { GRAFT_PLAN_BYTES = 128 };
+
+GraftStatus GraftCreateProductPlan_CPU(const GraftCsr *a, const GraftCsr *c, GraftProbing probing, GraftSchedule schedule, size_t budget,
+                                       GraftProductPlan **plan);
+GraftStatus GraftProductNumeric_CPU(GraftProductPlan *plan, const GraftCsr *a, const GraftCsr *b, const GraftCsr *c);
+void        GraftDestroyProductPlan_CPU(GraftProductPlan *plan);
