@@ -30,6 +30,11 @@ const GraftDeviceOps *GraftDeviceModule(void)
       .destroy_plan  = destroyPlan,
       .multiply      = multiply,
   };
+  static const GraftProductOps product = {
+      .symbolic     = productSymbolic,
+      .numeric      = productNumeric,
+      .destroy_plan = destroyProductPlan,
+  };
   static const GraftDeviceOps device = {
       .host_memory  = false,
       .poison_stale = poisonStale,
@@ -37,6 +42,7 @@ const GraftDeviceOps *GraftDeviceModule(void)
       .vector       = &vector,
       .index        = &index,
       .sparse       = &sparse,
+      .product      = &product,
   };
 
   return &device;

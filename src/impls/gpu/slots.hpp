@@ -38,4 +38,10 @@ GraftStatus createPlan(const GraftCsr *, GraftSpmvPlan **);
 void        destroyPlan(GraftSpmvPlan *);
 GraftStatus multiply(GraftSpmvPlan *, const GraftCsr *, int64_t version, const GraftScalar *x, const GraftScalar *y, GraftScalar *z);
 
+// product/plan.cpp
+GraftStatus productSymbolic(const GraftCsr *a, const GraftCsr *b, const GraftProductOptions *, GraftCsr *c, GraftProductSize *,
+                            GraftProductPlan **);
+GraftStatus productNumeric(GraftProductPlan *, const GraftCsr *a, const GraftCsr *b, const GraftCsr *c);
+void        destroyProductPlan(GraftProductPlan *);
+
 } // namespace graft

@@ -4,4 +4,6 @@ set(GRAFT_GPU_RUNTIME_SOURCES memory.cpp runtime.cpp staging.cpp)
 # The kernels, and module.cpp.
 set(GRAFT_GPU_SOURCES
   compress.cpp csr.cpp index.cpp map.cpp module.cpp reduce.cpp
+  product/bins.cpp product/long_columns.cpp product/long_values.cpp product/pattern.cpp product/plan.cpp product/rows.cpp
+  product/short_columns.cpp product/short_values.cpp
   spmv/plan.cpp spmv/slices.cpp spmv/tiles.cpp)

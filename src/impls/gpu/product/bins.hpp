@@ -1,0 +1,120 @@
+// Rows sorted into bins by the room that they need, so that each bin gets a kernel of the right size.
+#pragma once
+
+#include <algorithm>
+
+#include "impls/gpu/post.hpp"
+#include "impls/gpu/product/hashing.hpp"
+
+namespace graft
+{
+
+// A short row goes to a group of lanes, and a long one to a block. Short bins double in capacity.
+constexpr int smallestCapacity = 16, shortBinCount = 6, largestCapacity = smallestCapacity << (shortBinCount - 1);
+
+enum Bin : int {
+  firstShortBin,
+  longBin = shortBinCount,
+  hugeBin,   // long, and in need of a table in global memory
+  singleBin, // a scaled copy of one row of B
+  noBin,
+  binCount
+};
+
+GRAFT_ANYWHERE constexpr int binOfLength(GraftInt length)
+{
+  int bin = firstShortBin;
+
+  while (bin < longBin && length > smallestCapacity << bin) bin++;
+  return bin;
+}
+
+// The rows of a bin. One that has most rows is not listed: its kernel visits all rows and passes over the others.
+struct RowSet {
+  size_t          visits;
+  const GraftInt *list;
+  const uint8_t  *binOf;
+  int             bin;
+
+  // Negative if there is none.
+  __device__ __forceinline__ GraftInt operator[](size_t k) const
+  {
+    if (k >= visits) return -1;
+    if (list) return list[k];
+    return !binOf || binOf[k] == bin ? GraftInt(k) : -1;
+  }
+};
+
+// All rows, or one from each run of `stride`, at a place that does not fall in step with a grid.
+struct RowSample {
+  size_t count;
+  size_t stride = 1;
+
+  __device__ GraftInt operator[](size_t k) const
+  {
+    return GraftInt(stride == 1 ? k : k * stride + (k * 0x9e3779b97f4a7c15U >> 33) % stride);
+  }
+};
+
+struct BinCounts {
+  unsigned long long of[binCount];
+};
+
+// Enough blocks to fill the card, for kernels that loop over their items so as to make few atomic additions.
+inline LaunchShape loopingShape(size_t items)
+{
+  return {std::clamp<size_t>(divideUp(items, blockThreads), 1, size_t(card().multiprocessors) * 8), blockThreads};
+}
+
+__device__ __forceinline__ size_t threadsInGrid()
+{
+  return size_t(gridDim.x) * blockDim.x;
+}
+
+template <class Classify>
+__global__ void classifyKernel(RowSample rows, Classify classify, uint8_t *binOf, BinCounts *counts)
+{
+  __shared__ unsigned inBlock[binCount];
+
+  if (threadIdx.x < binCount) inBlock[threadIdx.x] = 0;
+  __syncthreads();
+  for (size_t k = threadInGrid(); k < rows.count; k += threadsInGrid()) {
+    const int bin = classify(rows[k]);
+
+    binOf[k] = uint8_t(bin);
+    atomicAdd(&inBlock[bin], 1U);
+  }
+  __syncthreads();
+  if (threadIdx.x < binCount && inBlock[threadIdx.x] > 0) atomicAdd(&counts->of[threadIdx.x], inBlock[threadIdx.x] + 0ULL);
+}
+
+class Bins {
+public:
+  static constexpr size_t bytesPerRow = sizeof(uint8_t) + sizeof(GraftInt);
+
+  template <class Classify>
+  GraftStatus build(RowSample rows, Classify classify)
+  {
+    DeviceArray<BinCounts> counts;
+
+    GraftTry(binOf_.allocate(rows.count));
+    GraftTry(counts.allocateZeroed(1));
+    GraftTry(launch(classifyKernel<Classify>, loopingShape(rows.count), rows, classify, binOf_.get(), counts.get()));
+    GraftTry(fetch(counts.get(), &counts_));
+    return list(rows);
+  }
+
+  size_t count(int bin) const { return counts_.of[bin]; }
+  RowSet rows(int bin) const;
+
+private:
+  GraftStatus list(RowSample);
+
+  BinCounts             counts_ = {}, firsts_ = {};
+  int                   unlisted_ = noBin;
+  size_t                total_    = 0;
+  DeviceArray<uint8_t>  binOf_;
+  DeviceArray<GraftInt> list_;
+};
+
+} // namespace graft

@@ -1,0 +1,221 @@
+// The symbolic phase. Every row is collected once, which gives its count, and is written to a buffer if it has room there. The buffer
+// is then compacted into C, and rows that had no room are collected again, straight into C. The three ways of counting differ only in
+// the room that they give: none, the bound, or an estimate.
+#include "impls/gpu/product/rows.hpp"
+
+namespace graft
+{
+namespace
+{
+
+constexpr size_t sampledRows = 2048, shortestStride = 8;
+
+// Only short rows are sized by an estimate; a block's table follows the bound.
+struct Sizer {
+  const GraftInt *bounds;
+  GraftInt        sharedBound;
+
+  __device__ int binFor(GraftInt row, GraftInt length) const
+  {
+    const int bin = binOfLength(length);
+
+    return bin == longBin && bounds[row] > sharedBound ? hugeBin : bin;
+  }
+};
+
+struct ByEstimate {
+  Sizer     sizer;
+  Estimator estimator;
+
+  __device__ int operator()(GraftInt row) const
+  {
+    return sizer.bounds[row] == 0 ? noBin : sizer.binFor(row, estimator.atMost(sizer.bounds[row]));
+  }
+};
+
+struct OverflowedByBound {
+  Sizer           sizer;
+  const GraftInt *counts;
+
+  __device__ int operator()(GraftInt row) const { return counts[row] == Sink::overflowed ? sizer.binFor(row, sizer.bounds[row]) : noBin; }
+};
+
+struct UnwrittenByCount {
+  Sizer           sizer;
+  Sink            buffer;
+  const GraftInt *starts;
+
+  __device__ int operator()(GraftInt row) const
+  {
+    const GraftInt count = starts[row + 1] - starts[row];
+
+    return sizer.bounds[row] == 0 || buffer.roomFor(row, count) ? noBin : sizer.binFor(row, count);
+  }
+};
+
+size_t bytesOf(const GraftCsr &a)
+{
+  return size_t(a.entries) * (sizeof(GraftInt) + sizeof(GraftScalar)) + size_t(a.rows) * sizeof(GraftInt);
+}
+
+int lanesFor(size_t products, size_t entriesOfA)
+{
+  const size_t meanLength = std::min<size_t>(divideUp(products, std::max<size_t>(entriesOfA, 1)), narrowestWave);
+
+  return std::max(1 << log2Up(meanLength), narrowestGroup);
+}
+
+class Symbolic {
+public:
+  Symbolic(const Factors &f, const GraftProductOptions &options) : f_(f), options_(options), rows_(f.a.rows) {}
+
+  GraftStatus run(GraftCsr *c, GraftProductSize *size, Method *method)
+  {
+    Totals found = {};
+
+    GraftTry(measure(size));
+    GraftTry(count(&found));
+    size->entries = int64_t(found.sum);
+    *method       = method_;
+    return size->entries > GRAFT_INT_MAX ? GRAFT_OK : write(GraftInt(found.sum), found.other > 0, c);
+  }
+
+private:
+  Sizer sizer() const { return {bounds_.get(), largestSharedBound(f_.b)}; }
+
+  GraftStatus reserve(size_t bytes)
+  {
+    reserved_ += bytes;
+    if (reserved_ <= options_.work_bytes) return GRAFT_OK;
+    return fail(GRAFT_OUT_OF_MEMORY, "the product needs %zu bytes of work space, but is limited to %zu", reserved_, options_.work_bytes);
+  }
+
+  size_t spareBytes() const { return options_.work_bytes - reserved_; }
+
+  GraftStatus measure(GraftProductSize *size)
+  {
+    constexpr size_t smallArrayBytes = 16 << 10; // totals, samples and the work space of a scan
+    Totals           totals          = {};
+
+    GraftTry(reserve(rows_ * (2 * sizeof(GraftInt) + Bins::bytesPerRow + 1) + smallArrayBytes));
+    GraftTry(bounds_.allocate(rows_));
+    GraftTry(starts_.allocateZeroed(rows_ + 1));
+    GraftTry(findBounds(f_, bounds_.get(), starts_.get(), &totals));
+    size->products = int64_t(totals.sum);
+    method_        = {options_.probing, lanesFor(totals.sum, f_.a.entries)};
+    buffer_        = {starts_.get(), nullptr, roomUnit, 0, nullptr};
+    return reserveScratch(GraftInt(totals.other));
+  }
+
+  // With less of it, huge rows take more turns.
+  GraftStatus reserveScratch(GraftInt largestBound)
+  {
+    scratch_.bytesPerShare = scratchBytesPerShare(f_.b, largestBound);
+    if (scratch_.bytesPerShare == 0) return GRAFT_OK;
+    const size_t affordable = std::min(spareBytes() / 2, bytesOf(f_.a)) / scratch_.bytesPerShare;
+
+    scratch_.shares = std::clamp<size_t>(affordable, 1, size_t(card().multiprocessors) * 4);
+    return reserve(scratch_.shares * scratch_.bytesPerShare);
+  }
+
+  template <class Classify>
+  GraftStatus collect(RowSample rows, Classify classify, const Sink &sink) const
+  {
+    DeviceArray<char> memory;
+    Scratch           scratch = scratch_;
+    Bins              bins;
+
+    GraftTry(bins.build(rows, classify));
+    scratch.shares = std::min(scratch.shares, bins.count(hugeBin));
+    GraftTry(memory.allocate(scratch.shares * scratch.bytesPerShare));
+    scratch.memory = memory.get();
+    GraftTry(collectLongRows(f_, method_, bins.rows(hugeBin), bounds_.get(), scratch, sink));
+    GraftTry(collectLongRows(f_, method_, bins.rows(longBin), bounds_.get(), {}, sink));
+    for (int bin = longBin - 1; bin >= firstShortBin; bin--) GraftTry(collectShortRows(f_, method_, bins.rows(bin), sink));
+    return GRAFT_OK;
+  }
+
+  GraftStatus takeSample()
+  {
+    const size_t    stride = std::max(rows_ / sampledRows, shortestStride);
+    const RowSample sample = {rows_ / stride, stride};
+
+    GraftTry(classes_.allocateZeroed(Estimator::classCount));
+    GraftTry(collect(sample, ByEstimate{sizer(), {}}, buffer_));
+    return recordSamples(sample, bounds_.get(), starts_.get(), {classes_.get()});
+  }
+
+  // The buffer is freed before C gets its values, so it may take what those will, and as much again as C's indices.
+  GraftStatus makeBuffer()
+  {
+    Totals totals = {};
+
+    GraftTry(roomStarts_.allocate(rows_ + 1));
+    GraftTry(sizeRooms(rows_, bounds_.get(), {classes_.get()}, roomStarts_.get(), &totals));
+    if (totals.sum > GRAFT_INT_MAX) return GRAFT_OK;
+    const size_t allowedBytes = bytesOf(f_.a) + totals.other * (sizeof(GraftScalar) + sizeof(GraftInt));
+    const size_t capacity     = std::min<size_t>(totals.sum * roomUnit, std::min(allowedBytes, spareBytes()) / sizeof(GraftInt));
+    const auto   status       = buffered_.allocate(capacity);
+
+    if (status != GRAFT_OK || capacity == 0) return status == GRAFT_OUT_OF_MEMORY ? GRAFT_OK : status;
+    buffer_ = {starts_.get(), roomStarts_.get(), roomUnit, capacity, buffered_.get()};
+    return primitives.exclusiveScan(rows_ + 1, roomStarts_.get(), roomStarts_.get());
+  }
+
+  GraftStatus count(Totals *found)
+  {
+    bool anyOverflowed = false;
+
+    if (options_.counting == GRAFT_COUNT_ESTIMATE) GraftTry(takeSample());
+    if (options_.counting != GRAFT_COUNT_EXACT) GraftTry(makeBuffer());
+    GraftTry(collect({rows_}, ByEstimate{sizer(), {classes_.get()}}, buffer_));
+    GraftTry(sumCounts(rows_, bounds_.get(), buffer_, found, &anyOverflowed));
+    if (!anyOverflowed) return GRAFT_OK;
+    GraftTry(collect({rows_}, OverflowedByBound{sizer(), starts_.get()}, buffer_));
+    return sumCounts(rows_, bounds_.get(), buffer_, found, &anyOverflowed);
+  }
+
+  GraftStatus write(GraftInt entries, bool anyUnwritten, GraftCsr *c)
+  {
+    DeviceArray<GraftInt> indices;
+    GraftStatus           status = indices.allocate(entries);
+
+    if (status == GRAFT_OUT_OF_MEMORY && buffer_.starts) { // C matters more than the buffer
+      buffered_.reset();
+      buffer_      = {};
+      anyUnwritten = true;
+      status       = indices.allocate(entries);
+    }
+    GraftTry(status);
+    const GraftCsr result = {f_.a.rows, f_.b.columns, entries, starts_.get(), indices.get(), nullptr};
+    const Sink     inC    = {nullptr, result.starts, 1, size_t(entries), result.indices};
+
+    GraftTry(primitives.exclusiveScan(rows_ + 1, result.starts, result.starts));
+    GraftTry(compact(f_, bounds_.get(), buffer_, result));
+    if (anyUnwritten) GraftTry(collect({rows_}, UnwrittenByCount{sizer(), buffer_, result.starts}, inC));
+    *c = result;
+    starts_.disown();
+    indices.disown();
+    return GRAFT_OK;
+  }
+
+  const Factors                 f_;
+  const GraftProductOptions     options_;
+  const size_t                  rows_;
+  size_t                        reserved_ = 0;
+  Method                        method_   = {};
+  Scratch                       scratch_  = {};
+  Sink                          buffer_   = {};
+  DeviceArray<GraftInt>         bounds_, roomStarts_, buffered_;
+  DeviceArray<GraftInt>         starts_; // of C's rows; their counts at first
+  DeviceArray<Estimator::Class> classes_;
+};
+
+} // namespace
+
+GraftStatus findPattern(const Factors &f, const GraftProductOptions &options, GraftCsr *c, GraftProductSize *size, Method *method)
+{
+  return Symbolic(f, options).run(c, size, method);
+}
+
+} // namespace graft

@@ -1,0 +1,134 @@
+// The columns of short rows: a group of lanes gathers them in a hash table, packs them, and sorts them in its registers.
+#include "impls/gpu/product/walk.hpp"
+
+namespace graft
+{
+namespace
+{
+
+template <int width, int capacity>
+struct Workbench {
+  Branch<false> staged[width];
+  Key           table[2 * capacity];
+  Key           padding[width % narrowestWave + 2]; // keeps the groups of a wave on different banks
+};
+
+// Moves the keys to the front of the table, and returns their count.
+template <int width, int slots>
+__device__ __forceinline__ int pack(Key *table)
+{
+  const Group    group(width);
+  const LaneMask before = (LaneMask(1) << group.lane()) - 1;
+  int            count  = 0;
+
+#pragma unroll 4
+  for (int slot = group.lane(); slot < slots; slot += width) {
+    const Key      key   = table[slot];
+    const LaneMask taken = group.ballot(key != emptySlot<Key>);
+
+    group.sync();
+    if (key != emptySlot<Key>) table[count + __popc(unsigned(taken & before))] = key;
+    count += __popc(unsigned(taken));
+  }
+  group.sync();
+  return count;
+}
+
+__device__ __forceinline__ void order(Key &low, Key &high)
+{
+  const Key smaller = min(low, high);
+
+  high = max(low, high);
+  low  = smaller;
+}
+
+// Compares each key with the one whose number differs by `mask`. Lane l holds the keys numbered from l * perLane.
+template <int width, int perLane, int mask>
+__device__ __forceinline__ void compareAndSwap(Key (&keys)[perLane])
+{
+  if constexpr (mask < perLane) {
+#pragma unroll
+    for (int k = 0; k < perLane; k++) {
+      if (k < (k ^ mask)) order(keys[k], keys[k ^ mask]);
+    }
+  } else {
+    const Group group(width);
+    const bool  isLow = group.lane() < (group.lane() ^ mask / perLane);
+    Key         others[perLane];
+
+#pragma unroll
+    for (int k = 0; k < perLane; k++) others[k] = group.shuffleXor(keys[k ^ mask % perLane], mask / perLane);
+#pragma unroll
+    for (int k = 0; k < perLane; k++) keys[k] = isLow ? min(keys[k], others[k]) : max(keys[k], others[k]);
+  }
+}
+
+// A bitonic network in which every comparison ascends: two sorted runs are first compared as mirror images.
+template <int width, int perLane, int run = 2, int mask = 1>
+__device__ __forceinline__ void sortKeys(Key (&keys)[perLane])
+{
+  constexpr int nextMask = mask == run - 1 ? run / 4 : mask / 2;
+
+  compareAndSwap<width, perLane, mask>(keys);
+  if constexpr (nextMask > 0) sortKeys<width, perLane, run, nextMask>(keys);
+  else if constexpr (run < width * perLane) sortKeys<width, perLane, 2 * run, 2 * run - 1>(keys);
+}
+
+template <int width, int capacity>
+__device__ __forceinline__ void writeSorted(Key *table, int count, GraftInt *out)
+{
+  constexpr int perLane = capacity / width;
+  const Group   group(width);
+  Key           keys[perLane];
+
+#pragma unroll
+  for (int k = 0; k < perLane; k++) keys[k] = k * width + group.lane() < count ? table[k * width + group.lane()] : emptySlot<Key>;
+  sortKeys<width>(keys);
+  group.sync();
+#pragma unroll
+  for (int k = 0; k < perLane; k++) table[group.lane() * (perLane + 1) + k] = keys[k];
+  group.sync();
+  for (int k = group.lane(); k < count; k += width) out[k] = GraftInt(table[k + k / perLane]);
+}
+
+template <int width, int capacity>
+__global__ void __launch_bounds__(blockThreads) shortColumnsKernel(Factors f, GraftProbing probing, RowSet rows, Sink sink)
+{
+  constexpr int  slots = 2 * capacity, bits = log2Up(slots);
+  const Group    group(width);
+  const GraftInt row = rows[threadInGrid() / width];
+
+  if (row < 0) return;
+  auto                   &bench = dynamicShared<Workbench<width, capacity>>()[threadIdx.x / width];
+  GroupWalk<false, width> walk(f, row);
+  bool                    fits = true;
+
+#pragma unroll
+  for (int slot = 0; slot < slots; slot += width) bench.table[slot + group.lane()] = emptySlot<Key>;
+  walk.run(f, bench.staged, Unchanged(), [&](GraftInt column, GraftScalar) {
+    fits = fits && insertColumn(bench.table, {probing, bits}, column);
+  });
+  const int count = pack<width, slots>(bench.table); // a full table is over capacity too
+
+  if (sink.counts && group.lane() == 0) sink.counts[row] = count <= capacity ? count : Sink::overflowed;
+  GraftInt *out = count <= capacity ? sink.roomFor(row, count) : nullptr;
+
+  if (out) writeSorted<width, capacity>(bench.table, count, out);
+}
+
+} // namespace
+
+GraftStatus collectShortRows(const Factors &f, Method method, RowSet rows, const Sink &sink)
+{
+  if (rows.visits == 0) return GRAFT_OK;
+  return withConstant<shortBinCount>(rows.bin, [&](auto bin) {
+    return withGroupWidth(method.lanesPerRowOfB, [&](auto lanes) {
+      constexpr int capacity = smallestCapacity << decltype(bin)::value, width = groupWidth(decltype(bin)::value, decltype(lanes)::value);
+
+      return launch(shortColumnsKernel<width, capacity>, groupsShape(rows.visits, width, sizeof(Workbench<width, capacity>)), f,
+                    method.probing, rows, sink);
+    });
+  });
+}
+
+} // namespace graft
