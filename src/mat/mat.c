@@ -62,6 +62,18 @@ PetscErrorCode GraftSparseCreateFromMat(Mat A, GraftDevice device, GraftSparse *
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode GraftLayoutCopy(PetscLayout from, PetscLayout *to)
+{
+  PetscLayout copy = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(PetscLayoutDuplicate(from, &copy));
+  PetscCall(ISLocalToGlobalMappingDestroy(&copy->mapping));
+  PetscCall(PetscLayoutDestroy(to));
+  *to = copy;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode CreateVec(Mat A, GraftDevice device, PetscLayout layout, Vec *v)
 {
   const PetscBool named  = (PetscBool)GraftMatIsNamed(A);

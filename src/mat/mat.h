@@ -18,7 +18,12 @@ PetscErrorCode GraftMatAsAIJ(Mat, const char name[], Mat *);
 /* Operations of both types. */
 PetscErrorCode MatCreateVecs_Graft(Mat, Vec *, Vec *);
 PetscErrorCode MatConvertViaStock_Graft(Mat, MatType, MatReuse, Mat *);
+PetscErrorCode MatProductSetFromOptions_Graft(Mat);
+/* Lets PETSc find that function for operands of mixed types, or no longer. */
+PetscErrorCode GraftMatOfferProducts(Mat, bool present);
 PetscErrorCode GraftMatSetDeviceFromOptions(Mat);
+/* The sizes and block size of a layout, for a matrix that is to have its own local numbering. */
+PetscErrorCode GraftLayoutCopy(PetscLayout from, PetscLayout *to);
 /* Symmetry, null spaces and the options that PETSc keeps outside a type. */
 PetscErrorCode GraftMatCopyProperties(Mat from, Mat to);
 /* Puts an equal matrix of another type in the place of A, and destroys its handle. */

@@ -53,3 +53,10 @@ typedef PetscCount       GraftSegmentSize;
 
 /* Matrix operations that not every version has, or has alike. */
 #define GRAFT_HAVE_MISSING_DIAGONAL PETSC_VERSION_LT(3, 25, 0)
+
+/* The destructor of a product's data went the way of the containers', but later. */
+#if PETSC_VERSION_LT(3, 25, 0)
+  #define GraftProductContext(address) (address)
+#else
+  #define GraftProductContext(address) (*(void **)(address))
+#endif

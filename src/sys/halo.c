@@ -1,5 +1,6 @@
 #include <petscsf.h>
 #include "sys/halo.h"
+#include "sys/scope.h"
 #include "sys/usage.h"
 
 static PetscErrorCode SideCreate(GraftDevice device, GraftRankCount peers, const PetscMPIInt ranks[], const PetscInt starts[],
@@ -26,6 +27,14 @@ static PetscErrorCode SideDestroy(GraftDevice device, GraftHaloSide *side)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode Finish(GraftHalo halo, const PetscInt shared_index[])
+{
+  PetscFunctionBegin;
+  PetscCall(GraftNewFromHost(halo->device, &halo->shared_index, shared_index, halo->shared.count));
+  PetscCall(PetscMalloc1(halo->ghosts.peers + halo->shared.peers, &halo->requests));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The star forest has worked out who sends what to whom, with the ranks of both sides in ascending order. */
 static PetscErrorCode CopyPlan(PetscSF forest, GraftHalo halo)
 {
@@ -38,8 +47,7 @@ static PetscErrorCode CopyPlan(PetscSF forest, GraftHalo halo)
   PetscCall(SideCreate(halo->device, peers, ranks, starts, &halo->ghosts));
   PetscCall(PetscSFGetLeafRanks(forest, &peers, &ranks, &starts, &shared));
   PetscCall(SideCreate(halo->device, peers, ranks, starts, &halo->shared));
-  PetscCall(GraftNewFromHost(halo->device, &halo->shared_index, shared, halo->shared.count));
-  PetscCall(PetscMalloc1(halo->ghosts.peers + halo->shared.peers, &halo->requests));
+  PetscCall(Finish(halo, shared));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -62,6 +70,35 @@ PetscErrorCode GraftHaloCreate(GraftDevice device, PetscLayout layout, PetscInt 
 
   PetscCall(PetscSFDestroy(&forest));
   PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SideExpand(GraftDevice device, const GraftHaloSide *runs, const PetscInt lengths[], GraftHaloSide *side)
+{
+  GraftScopeBegin(scope, device, "GraftHaloCreateExpanded");
+  PetscInt *starts;
+
+  PetscFunctionBegin;
+  PetscCall(GraftScopeNewHost(&scope, runs->peers + 1, &starts));
+  starts[0] = 0;
+  for (PetscMPIInt p = 0; p < runs->peers; p++) {
+    starts[p + 1] = starts[p];
+    for (PetscInt k = runs->starts[p]; k < runs->starts[p + 1]; k++) PetscCall(PetscIntSumError(starts[p + 1], lengths[k], &starts[p + 1]));
+  }
+  PetscCall(SideCreate(device, runs->peers, runs->ranks, starts, side));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftHaloCreateExpanded(GraftHalo runs, const PetscInt shared_lengths[], const PetscInt ghost_lengths[],
+                                       const PetscInt shared_index[], GraftHalo *halo)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscNew(halo));
+  **halo = (struct _n_GraftHalo){.comm = MPI_COMM_NULL, .device = runs->device};
+  PetscCall(PetscCommDuplicate(runs->comm, &(*halo)->comm, &(*halo)->tag));
+  PetscCall(SideExpand(runs->device, &runs->ghosts, ghost_lengths, &(*halo)->ghosts));
+  PetscCall(SideExpand(runs->device, &runs->shared, shared_lengths, &(*halo)->shared));
+  PetscCall(Finish(*halo, shared_index));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -29,6 +29,9 @@ struct _n_GraftHalo {
 
 /* Collective. The ghosts are global indices, in the order of their owners. */
 PetscErrorCode GraftHaloCreate(GraftDevice, PetscLayout, PetscInt count, const PetscInt ghosts[], GraftHalo *);
+/* Collective. A halo for fetching only, in which each entry of another stands for a run of entries. Negative indices are not packed. */
+PetscErrorCode GraftHaloCreateExpanded(GraftHalo, const PetscInt shared_lengths[], const PetscInt ghost_lengths[],
+                                       const PetscInt shared_index[], GraftHalo *);
 PetscErrorCode GraftHaloDestroy(GraftHalo *);
 
 /* From the owners' device arrays to ghosts.values. */

@@ -9,7 +9,7 @@ enum { COUNTER_COUNT = GRAFT_USAGE_PEAK_DEVICE_BYTES + 1 };
 /* Summed over ranks. */
 typedef struct {
   GraftDeviceType device;
-  PetscInt64      counters[COUNTER_COUNT];
+  PetscInt64      counters[COUNTER_COUNT], product_downloads;
   GraftFallback   fallbacks[GRAFT_FALLBACK_SLOTS]; /* the most frequent first */
 } Report;
 
@@ -20,7 +20,6 @@ static const struct {
     {"MatSolve", "factors are applied on the host; -pc_type jacobi or -pc_type gamg iterate on the device"},
     {"MatSOR", "SOR runs on the host; -pc_type jacobi, or -mg_levels_pc_type jacobi in multigrid, runs on the device"},
     {"BAIJ", "BAIJ and SBAIJ matrices stay on the host; -mat_type aij or -dm_mat_type aij runs on the device"},
-    {"MatProduct", "a mirrored matrix keeps a host copy of each product; -mat_type graft leaves products on the device"},
     {"by conversion", "a resident matrix is copied to the host for what it lacks; -mat_type aijgraft keeps that copy"},
     {"host vector", "ghosted, user-array and small vectors are copied for each use; take work vectors from MatCreateVecs()"},
 };
@@ -51,6 +50,8 @@ static PetscErrorCode Gather(Report *report)
   PetscCall(GraftDeviceGetDefault(&report->device));
   for (int c = 0; c < COUNTER_COUNT; c++) PetscCall(GraftGetUsage((GraftUsageCounter)c, &report->counters[c]));
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, report->counters, COUNTER_COUNT, MPIU_INT64, MPI_SUM, PETSC_COMM_WORLD));
+  report->product_downloads = GraftGetProductDownloads();
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &report->product_downloads, 1, MPIU_INT64, MPI_SUM, PETSC_COMM_WORLD));
   PetscCallMPI(MPI_Type_contiguous((int)sizeof(report->fallbacks), MPI_BYTE, &table));
   PetscCallMPI(MPI_Type_commit(&table));
   PetscCallMPI(MPI_Op_create(MergeFallbacks, 1, &merge));
@@ -86,6 +87,10 @@ static PetscErrorCode PrintText(const Report *report)
   }
   for (size_t r = 0; r < PETSC_STATIC_ARRAY_LENGTH(remedies); r++) {
     if (HasFallback(report, remedies[r].word)) PetscCall(PetscPrintf(comm, "  Hint: %s\n", remedies[r].advice));
+  }
+  if (2 * report->product_downloads > counters[GRAFT_USAGE_BYTES_TO_HOST]) {
+    PetscCall(PetscPrintf(
+        comm, "  Hint: most bytes to the host are products of mirrored matrices; -mat_type graft leaves products on the device\n"));
   }
   if (counters[GRAFT_USAGE_DEVICE_CALLS] == 0 && graft_settings.takeover && graft_settings.min_size > 0) {
     PetscCall(PetscPrintf(

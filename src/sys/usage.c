@@ -7,6 +7,7 @@
 GraftEvents graft_events;
 
 static PetscInt64    counters[GRAFT_USAGE_BYTES_TO_HOST + 1];
+static PetscInt64    product_downloads;
 static GraftFallback fallbacks[GRAFT_FALLBACK_SLOTS];
 
 PetscErrorCode GraftUsageStart(void)
@@ -14,6 +15,7 @@ PetscErrorCode GraftUsageStart(void)
   PetscClassId id;
 
   PetscFunctionBegin;
+  product_downloads = 0;
   memset(counters, 0, sizeof(counters));
   memset(fallbacks, 0, sizeof(fallbacks));
   PetscCall(PetscClassIdRegister("Graft", &id));
@@ -26,6 +28,16 @@ PetscErrorCode GraftUsageStart(void)
 void GraftCount(GraftUsageCounter counter, size_t amount)
 {
   counters[counter] += (PetscInt64)amount;
+}
+
+void GraftCountProductDownload(PetscInt64 bytes)
+{
+  product_downloads += bytes;
+}
+
+PetscInt64 GraftGetProductDownloads(void)
+{
+  return product_downloads;
 }
 
 const GraftFallback *GraftGetFallbacks(void)

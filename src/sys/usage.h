@@ -15,6 +15,10 @@ void GraftCountFallback(const char name[]);
 /* The same, named after whichever PETSc function is asking for a host array. */
 void GraftCountHostAccess(void);
 
+/* Bytes, already counted, that went into the host copies of products. */
+void       GraftCountProductDownload(PetscInt64);
+PetscInt64 GraftGetProductDownloads(void);
+
 PetscErrorCode GraftUsageStart(void);
 /* Collective on PETSC_COMM_WORLD. Does what -graft_view and -graft_view_json ask. */
 PetscErrorCode GraftUsageReport(void);

@@ -57,6 +57,31 @@ PetscErrorCode GraftGhostsLocate(GraftGhosts ghosts, PetscInt count, const Petsc
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode GraftGhostsUnite(GraftSparse a, PetscInt count, const PetscInt columns[], GraftGhosts *united)
+{
+  GraftScopeBegin(scope, a->device, "GraftGhostsUnite");
+  const PetscInt own = a->ghosts->count;
+  PetscInt      *all;
+
+  PetscFunctionBegin;
+  PetscCall(GraftScopeNewHost(&scope, (size_t)own + (size_t)count, &all));
+  for (PetscInt k = 0; k < own + count; k++) all[k] = k < own ? a->ghosts->columns[k] : columns[k - own];
+  PetscCall(GraftGhostsCreate(a->device, a->columns, own + count, all, united));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftSparseOffDiagonalPiece(GraftScope *scope, GraftSparse a, GraftGhosts united, GraftPiece *piece)
+{
+  PetscInt *positions;
+
+  PetscFunctionBegin;
+  *piece = (GraftPiece){.block = a->blocks[GRAFT_OFF_DIAGONAL]};
+  PetscCall(GraftScopeNewHost(scope, a->ghosts->count, &positions));
+  PetscCall(GraftGhostsLocate(united, a->ghosts->count, a->ghosts->columns, positions));
+  PetscCall(GraftScopeRead(scope, positions, a->ghosts->count, &piece->column_map));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode GraftSparseCreate(PetscLayout rows, PetscLayout columns, GraftBlock diagonal, GraftBlock off_diagonal, GraftGhosts ghosts,
                                  GraftSparse *a)
 {

@@ -48,6 +48,10 @@ GraftSparse    GraftSparseReference(GraftSparse);
 void           GraftSparseDestroy(GraftSparse *);
 void           GraftSparseReplace(GraftSparse *handle, GraftSparse);
 
+/* The ghosts of a matrix and some more columns; and, local, its off-diagonal block renumbered for those. */
+PetscErrorCode GraftGhostsUnite(GraftSparse, PetscInt count, const PetscInt columns[], GraftGhosts *);
+PetscErrorCode GraftSparseOffDiagonalPiece(GraftScope *, GraftSparse, GraftGhosts, GraftPiece *);
+
 /* Local. A number that grows whenever this rank's values change. */
 PetscInt64 GraftSparseVersion(GraftSparse);
 /* Local. A number that is equal for a matrix and its duplicates, and differs for any other pattern. */

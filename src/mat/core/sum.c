@@ -43,37 +43,13 @@ static PetscErrorCode TakeSum(GraftSparse *y, GraftBlock diagonal, GraftBlock of
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode UniteGhosts(GraftScope *scope, GraftSparse y, GraftSparse x, GraftGhosts *united)
-{
-  const PetscInt first = y->ghosts->count, second = x->ghosts->count;
-  PetscInt      *columns;
-
-  PetscFunctionBegin;
-  PetscCall(GraftScopeNewHost(scope, first + second, &columns));
-  for (PetscInt k = 0; k < first + second; k++) columns[k] = k < first ? y->ghosts->columns[k] : x->ghosts->columns[k - first];
-  PetscCall(GraftGhostsCreate(y->device, y->columns, first + second, columns, united));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode OffDiagonalPiece(GraftScope *scope, GraftSparse a, GraftGhosts united, GraftPiece *piece)
-{
-  PetscInt *positions;
-
-  PetscFunctionBegin;
-  *piece = (GraftPiece){.block = a->blocks[GRAFT_OFF_DIAGONAL]};
-  PetscCall(GraftScopeNewHost(scope, a->ghosts->count, &positions));
-  PetscCall(GraftGhostsLocate(united, a->ghosts->count, a->ghosts->columns, positions));
-  PetscCall(GraftScopeRead(scope, positions, a->ghosts->count, &piece->column_map));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode SumOffDiagonals(GraftScope *scope, GraftSparse y, PetscScalar a, GraftSparse x, GraftGhosts united, GraftBlock *sum)
 {
   GraftPiece first, second;
 
   PetscFunctionBegin;
-  PetscCall(OffDiagonalPiece(scope, y, united, &first));
-  PetscCall(OffDiagonalPiece(scope, x, united, &second));
+  PetscCall(GraftSparseOffDiagonalPiece(scope, y, united, &first));
+  PetscCall(GraftSparseOffDiagonalPiece(scope, x, united, &second));
   PetscCall(SumPieces(united->count, first, a, second, sum));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -93,7 +69,7 @@ PetscErrorCode GraftSparseAXPY(GraftSparse *handle, PetscScalar a, GraftSparse x
   if (!differs) PetscFunctionReturn(GraftSparseMap(y, GRAFT_MAP_AXPY, a, x));
   GraftCallAgreed(y->comm, SumBlocks(y->blocks[GRAFT_DIAGONAL], a, x->blocks[GRAFT_DIAGONAL], &diagonal));
   if (y->ghosts) {
-    PetscCall(UniteGhosts(&scope, y, x, &ghosts));
+    PetscCall(GraftGhostsUnite(y, x->ghosts->count, x->ghosts->columns, &ghosts));
     GraftCallAgreed(y->comm, SumOffDiagonals(&scope, y, a, x, ghosts, &off_diagonal));
   }
   PetscCall(TakeSum(handle, diagonal, off_diagonal, ghosts));

@@ -195,21 +195,57 @@ static PetscErrorCode Compare(const GraftAIJParts *parts, GraftSparse sparse)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode GraftMirrorUpdate(Mat A, GraftMirror *mirror)
+{
+  GraftAIJParts parts;
+
+  PetscFunctionBegin;
+  PetscCall(GraftAIJGetParts(A, &parts));
+  if (WasTouchedAsAWhole(A, mirror) || WasTouchedInABlock(&parts, mirror)) PetscCall(Refresh(A, &parts, mirror));
+  if (graft_settings.check_mirror && mirror->version == GraftSparseVersion(mirror->sparse)) PetscCall(Compare(&parts, mirror->sparse));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode GraftMirrorGetSparse(Mat A, GraftSparse *sparse)
 {
-  GraftDevice   device;
-  GraftMirror  *mirror;
-  GraftAIJParts parts;
+  GraftDevice  device;
+  GraftMirror *mirror;
 
   PetscFunctionBegin;
   *sparse = NULL;
   PetscCall(GraftMirrorGetDevice(A, &device));
   if (!device) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(GraftMirrorGet(A, &mirror));
-  PetscCall(GraftAIJGetParts(A, &parts));
-  if (WasTouchedAsAWhole(A, mirror) || WasTouchedInABlock(&parts, mirror)) PetscCall(Refresh(A, &parts, mirror));
-  if (graft_settings.check_mirror && mirror->version == GraftSparseVersion(mirror->sparse)) PetscCall(Compare(&parts, mirror->sparse));
+  PetscCall(GraftMirrorUpdate(A, mirror));
   *sparse = mirror->sparse;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftMirrorHasPatternOf(Mat A, GraftSparse sparse, bool *has_pattern)
+{
+  GraftMirror  *mirror;
+  GraftAIJParts parts;
+  bool          differs = true;
+
+  PetscFunctionBegin;
+  PetscCall(GraftMirrorGet(A, &mirror));
+  if (A->assembled && mirror->sparse == sparse) {
+    PetscCall(GraftAIJGetParts(A, &parts));
+    PetscCall(HasNewPattern(&parts, mirror, &differs));
+  }
+  PetscCall(GraftOnAnyRank(A->rmap->comm, differs, &differs));
+  *has_pattern = !differs;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftMirrorExpectStateIncrease(Mat A)
+{
+  GraftMirror *mirror;
+
+  PetscFunctionBegin;
+  PetscCall(GraftMirrorGet(A, &mirror));
+  mirror->state++;
+  if (!GraftHasMPIType(A)) mirror->stamps[GRAFT_DIAGONAL].state++;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

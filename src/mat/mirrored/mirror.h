@@ -32,6 +32,12 @@ PetscErrorCode GraftMirrorSetDevice(Mat, GraftDevice);
 PetscErrorCode GraftMirrorPlaceBlocks(Mat);
 /* Collective. The cache, brought up to date, or NULL for a matrix that stays on the host. */
 PetscErrorCode GraftMirrorGetSparse(Mat, GraftSparse *);
+/* Collective. The same for a state that the caller keeps, and has given a device; the matrix may be any AIJ matrix. */
+PetscErrorCode GraftMirrorUpdate(Mat, GraftMirror *);
+/* Collective. Whether this is the cache, and the host's pattern has not changed since. */
+PetscErrorCode GraftMirrorHasPatternOf(Mat, GraftSparse, bool *);
+/* Says that PETSc is about to increase the object's state for a change that both copies have already. */
+PetscErrorCode GraftMirrorExpectStateIncrease(Mat);
 /* The cache if it is up to date, or else NULL. */
 PetscErrorCode GraftMirrorPeek(Mat, GraftSparse *);
 /* Declares a device matrix to be equal to the host's. */

@@ -178,8 +178,10 @@ PetscErrorCode GraftMirrorSetOperations(Mat A, bool ours)
   CHOOSE(createsubmatrix, stock->ops.createsubmatrix ? MatCreateSubMatrix_Mirrored : NULL);
   CHOOSE(getdiagonalblock, stock->ops.getdiagonalblock ? MatGetDiagonalBlock_Mirrored : NULL);
   CHOOSE(setfromoptions, MatSetFromOptions_Mirrored);
+  CHOOSE(productsetfromoptions, MatProductSetFromOptions_Graft);
   CHOOSE(getvecs, MatCreateVecs_Graft);
   CHOOSE(convert, GraftMirrorIsNamed(A) ? MatConvertViaStock_Graft : stock->ops.convert);
+  PetscCall(GraftMatOfferProducts(A, ours));
   PetscCall(PetscObjectComposeFunction(object, "MatRetrieveValues_C", ours ? MatRetrieveValues_Mirrored : stock->retrieve_values));
   PetscCall(
       PetscObjectComposeFunction(object, "MatSetPreallocationCOO_C", ours ? MatSetPreallocationCOO_Mirrored : stock->preallocate_coo));

@@ -66,6 +66,7 @@ static PetscErrorCode Destroy(Mat A, const GraftStockAIJ *stock)
   PetscCall(GraftMirrorDiscard(A));
   if (A->defaultvectype && strcmp(A->defaultvectype, VECGRAFT) == 0) PetscCall(MatSetVecType(A, VECSTANDARD));
   PetscCall(ComposeConverters(A, stock, false));
+  PetscCall(GraftMatOfferProducts(A, false));
   PetscCall(stock->ops.destroy(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -16,6 +16,7 @@ static PetscErrorCode MatDestroy_Graft(Mat A)
   GraftTranspositionDestroy(&a->transposition);
   PetscCall(GraftResidentSetInsertionOps(A, false));
   PetscCall(GraftResidentSetForwardedOps(A, false));
+  PetscCall(GraftMatOfferProducts(A, false));
   PetscCall(MatSetVecType(A, VECSTANDARD));
   PetscCall(PetscObjectChangeTypeName((PetscObject)A, NULL));
   PetscCall(PetscFree(A->data));
@@ -144,8 +145,8 @@ PetscErrorCode GraftResidentCreate(PetscLayout rows, PetscLayout columns, bool m
 {
   PetscFunctionBegin;
   PetscCall(MatCreate(rows->comm, A));
-  PetscCall(PetscLayoutReference(rows, &(*A)->rmap));
-  PetscCall(PetscLayoutReference(columns, &(*A)->cmap));
+  PetscCall(GraftLayoutCopy(rows, &(*A)->rmap));
+  PetscCall(GraftLayoutCopy(columns, &(*A)->cmap));
   PetscCall(MatSetType(*A, mpi ? MATMPIGRAFT : MATSEQGRAFT));
   PetscCall(GraftResidentSetSparse(*A, sparse));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -161,6 +162,8 @@ static PetscErrorCode MatDuplicate_Graft(Mat A, MatDuplicateOption option, Mat *
   PetscCall(GraftResidentGetSparse(A, &sparse));
   GraftCallAgreed(sparse->comm, GraftSparseDuplicate(sparse, (PetscBool)(option == MAT_COPY_VALUES), &copy));
   PetscCall(GraftResidentCreate(A->rmap, A->cmap, GraftHasMPIType(A), copy, B));
+  PetscCall(PetscLayoutReference(A->rmap, &(*B)->rmap));
+  PetscCall(PetscLayoutReference(A->cmap, &(*B)->cmap));
   PetscCall(PetscArraycpy(GraftResidentOf(*B)->options, a->options, PETSC_STATIC_ARRAY_LENGTH(a->options)));
   GraftResidentOf(*B)->coo = GraftAssemblyReference(a->coo);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -197,18 +200,20 @@ static PetscErrorCode Create(Mat A, MatType type)
   PetscFunctionBegin;
   PetscCall(PetscNew(&a));
   for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(a->options); k++) a->options[k] = PETSC_BOOL3_UNKNOWN;
-  A->data                = a;
-  A->ops->destroy        = MatDestroy_Graft;
-  A->ops->duplicate      = MatDuplicate_Graft;
-  A->ops->convert        = MatConvertViaStock_Graft;
-  A->ops->convertfrom    = MatConvertFrom_Graft;
-  A->ops->setfromoptions = MatSetFromOptions_Graft;
-  A->ops->getvecs        = MatCreateVecs_Graft;
+  A->data                       = a;
+  A->ops->destroy               = MatDestroy_Graft;
+  A->ops->duplicate             = MatDuplicate_Graft;
+  A->ops->convert               = MatConvertViaStock_Graft;
+  A->ops->convertfrom           = MatConvertFrom_Graft;
+  A->ops->setfromoptions        = MatSetFromOptions_Graft;
+  A->ops->getvecs               = MatCreateVecs_Graft;
+  A->ops->productsetfromoptions = MatProductSetFromOptions_Graft;
   PetscCall(PetscObjectChangeTypeName((PetscObject)A, type));
   if (GraftHasMPIType(A)) A->ops->getdiagonalblock = MatGetDiagonalBlock_Graft;
   GraftResidentSetDeviceOps(A->ops);
   PetscCall(GraftResidentSetInsertionOps(A, true));
   PetscCall(GraftResidentSetForwardedOps(A, true));
+  PetscCall(GraftMatOfferProducts(A, true));
   PetscCall(MatSetVecType(A, VECGRAFT));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

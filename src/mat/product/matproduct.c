@@ -1,0 +1,161 @@
+/* The symbolic and numeric phases of a product on a device. */
+#include "mat/product/matproduct.h"
+#include "mat/mirrored/mirror.h"
+#include "mat/product/product.h"
+#include "mat/resident/resident.h"
+
+typedef struct {
+  GraftProductOptions options;
+  PetscBool           pattern_only;
+  PetscBool           is_fresh; /* the symbolic phase has computed the values too */
+  GraftChain          chain;
+  GraftMirror         copies[3]; /* of the operands that are not on the device */
+} Context;
+
+static PetscErrorCode ContextDestroy(void *argument)
+{
+  Context *context = GraftProductContext(argument);
+
+  GraftChainDestroy(&context->chain);
+  for (int k = 0; k < 3; k++) GraftSparseDestroy(&context->copies[k].sparse);
+  return PetscFree(context);
+}
+
+static PetscErrorCode ReadOptions(Mat C, Context *context)
+{
+  static const char *const probings[] = {"linear", "quadratic", "double"}, *const countings[] = {"exact", "bound", "estimate"};
+  PetscInt  probing = GRAFT_PROBE_LINEAR, counting = GRAFT_COUNT_ESTIMATE;
+  PetscReal cap = (PetscReal)SIZE_MAX;
+
+  PetscFunctionBegin;
+  context->pattern_only = C->structure_only;
+  PetscOptionsBegin(PetscObjectComm((PetscObject)C), ((PetscObject)C)->prefix, "Graft's sparse products", "Mat");
+  PetscCall(PetscOptionsEList("-matproduct_graft_probing", "Where a hash table looks next", NULL, probings, 3, probings[probing], &probing,
+                              NULL));
+  PetscCall(
+      PetscOptionsEList("-matproduct_graft_counting", "How rows get their room", NULL, countings, 3, countings[counting], &counting, NULL));
+  PetscCall(PetscOptionsReal("-matproduct_graft_work_bytes", "Cap on the work space of a rank", NULL, cap, &cap, NULL));
+  PetscCall(PetscOptionsBool("-matproduct_graft_pattern_only", "Compute no values: every entry is one", NULL, context->pattern_only,
+                             &context->pattern_only, NULL));
+  PetscOptionsEnd();
+  PetscCheck(cap >= 0, PetscObjectComm((PetscObject)C), PETSC_ERR_ARG_OUTOFRANGE,
+             "-matproduct_graft_work_bytes is %g, but cannot be negative", (double)cap);
+  context->options =
+      (GraftProductOptions){(GraftProbing)probing, (GraftCounting)counting, cap < (PetscReal)SIZE_MAX ? (size_t)cap : SIZE_MAX};
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftProductDevice(Mat C, GraftDevice *device)
+{
+  const GraftOperands operands = GraftOperandsOf(C);
+
+  PetscFunctionBegin;
+  *device = NULL;
+  for (const Mat *A = operands.list; *A && !*device; A++) {
+    if (GraftIsResident(*A)) PetscCall(GraftMatDevice(*A, device));
+  }
+  for (const Mat *A = operands.list; *A && !*device; A++) PetscCall(GraftMatDevice(*A, device));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A stock matrix does not report every change, so its values are uploaded each time. */
+static PetscErrorCode CopyOperand(Mat A, GraftDevice device, GraftMirror *copy)
+{
+  Mat       converted = NULL;
+  PetscBool is_aij;
+
+  PetscFunctionBegin;
+  PetscCall(GraftMatAsAIJ(A, "Change of device", &A));
+  PetscCall(GraftIsAIJ(A, &is_aij));
+  if (!is_aij) PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, &converted));
+  if (copy->device != device) GraftSparseDestroy(&copy->sparse);
+  copy->device               = device;
+  copy->must_own             = (PetscBool)!is_aij;
+  copy->owner                = NULL;
+  const PetscErrorCode error = GraftMirrorUpdate(is_aij ? A : converted, copy);
+
+  PetscCall(MatDestroy(&converted));
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode GetOperands(Mat C, GraftDevice device, GraftSparse sparse[3])
+{
+  const GraftOperands operands = GraftOperandsOf(C);
+  Context            *context  = C->product->data;
+
+  PetscFunctionBegin;
+  for (int k = 0; operands.list[k]; k++) {
+    GraftDevice home;
+
+    PetscCheck(operands.list[k]->assembled, PetscObjectComm((PetscObject)C), PETSC_ERR_ARG_WRONGSTATE, "An operand is not assembled");
+    PetscCall(GraftMatDevice(operands.list[k], &home));
+    if (home == device) {
+      PetscCall(GraftMatGetSparse(operands.list[k], &sparse[k]));
+    } else if (k > 0 && operands.list[k] == operands.list[k - 1]) {
+      sparse[k] = sparse[k - 1];
+    } else {
+      PetscCall(CopyOperand(operands.list[k], device, &context->copies[k]));
+      sparse[k] = context->copies[k].sparse;
+    }
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The pattern is found again if that of an operand has changed, where stock PETSc would go wrong. */
+static PetscErrorCode Compute(Mat C, bool with_values)
+{
+  GraftScopeBegin(scope, NULL, "MatProduct");
+  Context    *context     = C->product->data;
+  GraftChain *chain       = &context->chain;
+  GraftSparse operands[3] = {NULL, NULL, NULL};
+  bool        fits;
+
+  PetscFunctionBegin;
+  PetscCall(GraftProductDevice(C, &scope.device));
+  if (!scope.device) PetscCall(GraftDeviceGet(NULL, &scope.device));
+  PetscCall(GetOperands(C, scope.device, operands));
+  PetscCall(GraftChainFits(chain, operands, &fits));
+  if (!fits) {
+    GraftChainDestroy(chain);
+    const PetscErrorCode error = GraftChainCreate(C->product->type, operands, &context->options, chain);
+
+    if (error) GraftChainDestroy(chain);
+    PetscCall(error);
+  }
+  if (with_values && !context->pattern_only) PetscCall(GraftChainApply(chain, operands));
+  else PetscCall(GraftSparseMap(chain->result, GRAFT_MAP_FILL, context->pattern_only ? 1 : 0, NULL));
+  PetscCall(GraftProductDeliver(C, chain->result));
+  PetscCall(GraftScopeEnd(&scope));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatProductNumeric_Graft(Mat C)
+{
+  Context *context = C->product->data;
+
+  PetscFunctionBegin;
+  PetscCheck(context, PetscObjectComm((PetscObject)C), PETSC_ERR_ORDER, "Call MatProductSymbolic() before MatProductNumeric()");
+  if (!context->is_fresh) PetscCall(Compute(C, true));
+  context->is_fresh = PETSC_FALSE;
+  if (GraftIsMirrored(C)) PetscCall(GraftMirrorExpectStateIncrease(C));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Under MatMatMult() and its kin the numeric phase follows at once, so a mirrored result need come to the host only once. */
+PetscErrorCode MatProductSymbolic_Graft(Mat C)
+{
+  Mat_Product *product = C->product;
+  Context     *context;
+
+  PetscFunctionBegin;
+  PetscCall(PetscNew(&context));
+  product->data    = context;
+  product->destroy = ContextDestroy;
+  PetscCall(ReadOptions(C, context));
+  PetscCall(Compute(C, product->api_user));
+  context->is_fresh       = product->api_user;
+  C->ops->productsymbolic = MatProductSymbolic_Graft; /* setting a type has cleared it */
+  C->ops->productnumeric  = MatProductNumeric_Graft;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,92 @@
+/* The matrix that receives a product: resident if any operand is, and otherwise mirrored. */
+#include "mat/mirrored/mirror.h"
+#include "mat/product/matproduct.h"
+#include "mat/resident/resident.h"
+#include "sys/usage.h"
+
+/* A type that the user has given to C decides between the two. */
+static PetscErrorCode ChooseType(Mat C, MatType *root)
+{
+  const GraftOperands operands = GraftOperandsOf(C);
+  PetscBool           is_aij;
+
+  PetscFunctionBegin;
+  PetscCall(GraftIsAIJ(C, &is_aij));
+  *root = graft_settings.takeover ? MATAIJ : MATAIJGRAFT;
+  if (GraftMatIsNamed(C)) {
+    *root = ((PetscObject)C)->type_name + strlen("seq");
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  for (const Mat *A = operands.list; *A; A++) {
+    if (GraftIsResident(*A) && !is_aij) {
+      *root = MATGRAFT;
+      break;
+    }
+    if (GraftMatIsNamed(*A) && !GraftIsResident(*A)) *root = ((PetscObject)*A)->type_name + strlen("seq");
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SetShapeAndType(Mat C, GraftSparse sparse)
+{
+  MatType root = NULL;
+  char    type[64];
+
+  PetscFunctionBegin;
+  PetscCall(ChooseType(C, &root));
+  PetscCall(PetscSNPrintf(type, sizeof(type), "%s%s", sparse->parts > 1 || GraftHasMPIType(C->product->A) ? "mpi" : "seq", root));
+  PetscCall(GraftLayoutCopy(sparse->rows, &C->rmap));
+  PetscCall(GraftLayoutCopy(sparse->columns, &C->cmap));
+  C->congruentlayouts = PETSC_DECIDE;
+  PetscCall(MatSetType(C, type));
+  C->structure_only = PETSC_FALSE; /* it has values, if only ones */
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RebuildOnHost(Mat C, GraftSparse sparse)
+{
+  Mat stock;
+
+  PetscFunctionBegin;
+  PetscCall(GraftAIJCreate(sparse, GraftHasMPIType(C), true, &stock));
+  PetscCall(MatSetBlockSizesFromMats(stock, C, C));
+  PetscCall(GraftMirrorSubclass(stock, GraftMirrorIsNamed(C) ? ((PetscObject)C)->type_name : NULL));
+  stock->product              = C->product;
+  stock->ops->productsymbolic = C->ops->productsymbolic;
+  stock->ops->productnumeric  = C->ops->productnumeric;
+  C->product                  = NULL;
+  PetscCall(GraftMatReplace(C, &stock));
+  PetscCall(GraftMirrorSetSparse(C, sparse));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode DeliverToHost(Mat C, GraftSparse sparse)
+{
+  PetscInt64 before, after;
+  bool       has_pattern;
+
+  PetscFunctionBegin;
+  PetscCall(GraftGetUsage(GRAFT_USAGE_BYTES_TO_HOST, &before));
+  PetscCall(GraftMirrorHasPatternOf(C, sparse, &has_pattern));
+  PetscCall(has_pattern ? GraftMirrorDownload(C) : RebuildOnHost(C, sparse));
+  PetscCall(GraftGetUsage(GRAFT_USAGE_BYTES_TO_HOST, &after));
+  GraftCountProductDownload(after - before);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftProductDeliver(Mat C, GraftSparse sparse)
+{
+  const bool is_ours = GraftIsResident(C) || GraftIsMirrored(C);
+
+  PetscFunctionBegin;
+  if (is_ours && C->assembled) {
+    PetscCheck(C->rmap->n == sparse->rows->n && C->cmap->n == sparse->columns->n, PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
+               "The product has local size %" PetscInt_FMT "x%" PetscInt_FMT ", but the matrix to reuse has %" PetscInt_FMT
+               "x%" PetscInt_FMT,
+               sparse->rows->n, sparse->columns->n, C->rmap->n, C->cmap->n);
+  } else PetscCall(SetShapeAndType(C, sparse));
+  PetscCall(GraftIsResident(C) ? GraftResidentSetSparse(C, sparse) : DeliverToHost(C, sparse));
+  if (!C->symmetry_eternal) C->symmetric = C->hermitian = PETSC_BOOL3_UNKNOWN; /* as an assembly would */
+  if (!C->spd_eternal) C->spd = PETSC_BOOL3_UNKNOWN;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
