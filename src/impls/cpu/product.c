@@ -2,21 +2,24 @@
    for. A second pass copies the drafts into C and finds the other rows again. The countings differ only in the room they give. */
 #include "impls/cpu/product.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
-enum { CHUNKS_PER_THREAD = 32, ROWS_PER_SAMPLE = 101 };
+enum { ROWS_PER_SAMPLE = 101 }; /* a prime, to be out of step with any grid */
+
+/* The size of C limits the work space, but is not known at first. So the chunks are drafted in waves, each of which raises the limit. */
+enum { WAVES = 4 };
 
 /* Work space of this size is never worth saving, unless a cap says so. */
 enum { SMALL_BYTES = 4096 };
 
 typedef struct {
-  size_t   products, most_products; /* of all rows, and of one */
-  size_t   fewest_entries;          /* no row of C is shorter than a row of B that goes into it */
-  size_t   sampled_products, sampled_entries;
-  size_t   entries, start;    /* in C */
-  size_t   room, draft_start; /* in the drafts */
-  GraftInt drafted_rows;
+  size_t         products, most_products; /* of all rows, and of one */
+  size_t         fewest_entries;          /* until counted, a row of C is at least as long as each of its rows of B */
+  size_t         sampled_products, sampled_entries;
+  size_t         entries, start;    /* in C */
+  size_t         room, draft_start; /* in the drafts of its wave */
+  size_t         drafted;           /* entries, in whole rows */
+  GraftRowBounds bounds;
 } Tally;
 
 typedef struct {
@@ -25,40 +28,10 @@ typedef struct {
   GraftSchedule      schedule;
   Tally             *tallies; /* one for each chunk */
   GraftColumnFinder *finder;
-  GraftInt          *drafts;
+  size_t             wave, spent; /* the current wave, and the bytes of work space held */
+  GraftInt          *drafts[WAVES];
+  GraftRowBounds     bounds;
 } Pattern;
-
-typedef struct {
-  const GraftSchedule *schedule;
-  GraftChunkTask      *task;
-  void                *job;
-  atomic_size_t        next;
-} Queue;
-
-static void TakeChunks(void *context, size_t worker, size_t last_worker)
-{
-  Queue               *queue    = context;
-  const GraftSchedule *schedule = queue->schedule;
-
-  (void)last_worker; /* one that stands for several just takes more chunks */
-  for (size_t number = queue->next++; number < schedule->chunks; number = queue->next++) {
-    const size_t first = number * schedule->rows_per_chunk, last = GraftSmaller(first + schedule->rows_per_chunk, schedule->rows);
-
-    queue->task(queue->job, (GraftChunk){number, worker, (GraftInt)first, (GraftInt)last});
-  }
-}
-
-void GraftRunChunks(const GraftSchedule *schedule, GraftChunkTask *task, void *job)
-{
-  GraftCpuRun(TakeChunks, &(Queue){.schedule = schedule, .task = task, .job = job}, schedule->workers, schedule->work);
-}
-
-static GraftSchedule ScheduleRows(const GraftCsr *a)
-{
-  const size_t rows = a->rows, threads = GraftCpuThreads(), length = rows / (CHUNKS_PER_THREAD * threads) + 1;
-
-  return (GraftSchedule){(rows + length - 1) / length, threads, a->rows, (GraftInt)length, rows + 2 * (size_t)a->entries};
-}
 
 static size_t CsrBytes(GraftInt rows, size_t entries)
 {
@@ -70,7 +43,7 @@ static size_t Budget(const GraftCsr *a, size_t entries, size_t cap)
 {
   const size_t bytes = CsrBytes(a->rows, a->entries) + CsrBytes(a->rows, entries);
 
-  return GraftSmaller(cap, bytes > SMALL_BYTES ? bytes : SMALL_BYTES);
+  return GraftSmaller(cap, GraftGreater(bytes, SMALL_BYTES));
 }
 
 static size_t CountProducts(const GraftCsr *a, const GraftCsr *b, GraftInt row, size_t *longest)
@@ -82,7 +55,7 @@ static size_t CountProducts(const GraftCsr *a, const GraftCsr *b, GraftInt row, 
     const size_t length = GraftRowLength(b, a->indices[e]);
 
     products += length;
-    if (length > *longest) *longest = length;
+    *longest = GraftGreater(*longest, length);
   }
   return products;
 }
@@ -98,7 +71,7 @@ static void SurveyTask(void *context, GraftChunk chunk)
 
     tally.products += products;
     tally.fewest_entries += longest;
-    if (products > tally.most_products) tally.most_products = products;
+    tally.most_products = GraftGreater(tally.most_products, products);
   }
   pattern->tallies[chunk.number] = tally;
 }
@@ -109,10 +82,8 @@ static void SampleTask(void *context, GraftChunk chunk)
   Tally         *tally   = &pattern->tallies[chunk.number];
   size_t         longest;
 
-  for (size_t sample = ((size_t)chunk.first + ROWS_PER_SAMPLE - 1) / ROWS_PER_SAMPLE; sample * ROWS_PER_SAMPLE < (size_t)chunk.last;
-       sample++) {
-    const GraftInt row = (GraftInt)(sample * ROWS_PER_SAMPLE);
-
+  for (GraftInt row = chunk.first; row < chunk.last; row++) {
+    if (row % ROWS_PER_SAMPLE != 0) continue;
     tally->sampled_products += CountProducts(pattern->a, pattern->b, row, &longest);
     tally->sampled_entries += GraftFindColumns(pattern->finder, chunk.worker, row, 0, NULL);
   }
@@ -124,33 +95,43 @@ static void DraftTask(void *context, GraftChunk chunk)
   const Pattern *pattern = context;
   Tally          tally   = pattern->tallies[chunk.number];
 
+  if (chunk.number % WAVES != pattern->wave) return;
   for (GraftInt row = chunk.first; row < chunk.last; row++) {
     const size_t room = tally.room > tally.entries ? tally.room - tally.entries : 0;
-    GraftInt    *to   = room ? pattern->drafts + tally.draft_start + tally.entries : NULL;
+    GraftInt    *to   = room ? pattern->drafts[pattern->wave] + tally.draft_start + tally.entries : NULL;
 
     pattern->c->starts[row + 1] = GraftFindColumns(pattern->finder, chunk.worker, row, room, to);
     tally.entries += pattern->c->starts[row + 1];
-    tally.drafted_rows += tally.entries <= tally.room;
+    if (tally.entries <= tally.room) tally.drafted = tally.entries;
   }
+  tally.fewest_entries           = tally.entries;
   pattern->tallies[chunk.number] = tally;
+}
+
+static void Widen(GraftRowBounds *bounds, GraftRowBounds row)
+{
+  *bounds = (GraftRowBounds){GraftGreater(bounds->length, row.length), GraftGreater(bounds->span, row.span)};
 }
 
 static void FinishTask(void *context, GraftChunk chunk)
 {
   const Pattern  *pattern = context;
-  const Tally    *tally   = &pattern->tallies[chunk.number];
   const GraftCsr *c       = pattern->c;
-  size_t          start = tally->start, drafted = 0;
+  Tally           tally   = pattern->tallies[chunk.number];
+  const GraftInt *drafts  = pattern->drafts[chunk.number % WAVES];
+  size_t          start   = tally.start;
 
+  if (tally.drafted > 0) memcpy(c->indices + start, drafts + tally.draft_start, tally.drafted * sizeof(GraftInt));
   for (GraftInt row = chunk.first; row < chunk.last; row++) {
     const size_t length = c->starts[row + 1];
 
-    if (row - chunk.first < tally->drafted_rows) drafted += length;
-    else if (length > 0) GraftFindColumns(pattern->finder, chunk.worker, row, length, c->indices + start);
+    c->starts[row + 1] = (GraftInt)(start + length);
+    if (length == 0) continue;
+    if (start >= tally.start + tally.drafted) GraftFindColumns(pattern->finder, chunk.worker, row, length, c->indices + start);
+    if (GraftRowLength(pattern->a, row) > 1) Widen(&tally.bounds, (GraftRowBounds){length, GraftSpan(c->indices + start, length)});
     start += length;
-    c->starts[row + 1] = (GraftInt)start;
   }
-  if (drafted > 0) memcpy(c->indices + tally->start, pattern->drafts + tally->draft_start, drafted * sizeof(GraftInt));
+  pattern->tallies[chunk.number] = tally;
 }
 
 /* Runs a pass, and returns the tallies of all chunks as one. */
@@ -168,67 +149,73 @@ static Tally RunPass(Pattern *pattern, GraftChunkTask *task)
     total.fewest_entries += tally->fewest_entries;
     total.sampled_products += tally->sampled_products;
     total.sampled_entries += tally->sampled_entries;
-    if (tally->most_products > total.most_products) total.most_products = tally->most_products;
+    total.most_products = GraftGreater(total.most_products, tally->most_products);
+    Widen(&total.bounds, tally->bounds);
   }
   return total;
 }
 
-/* `spent` bytes of work space are held already. */
-static GraftStatus MakeRoomForDrafts(Pattern *pattern, const GraftProductOptions *options, size_t spent)
+static GraftStatus MakeRoomForDrafts(Pattern *pattern, const GraftProductOptions *options, const Tally *total)
 {
-  const Tally  total    = RunPass(pattern, SampleTask);
-  const double yield    = total.sampled_products ? (double)total.sampled_entries / total.sampled_products : 0;
-  const double estimate = fmax(yield * total.products, total.fewest_entries), margin = 1.25;
-  size_t       length = 0;
+  const double yield = total->sampled_products ? (double)total->sampled_entries / total->sampled_products : 1, margin = 1.25;
+  const double share  = options->counting == GRAFT_COUNT_ESTIMATE ? fmin(margin * yield, 1) : 1;
+  size_t       budget = Budget(pattern->a, total->fewest_entries, options->work_bytes), length = 0;
 
-  if (estimate > (double)GRAFT_INT_MAX) return GRAFT_OK;
-  /* The budget allows for an estimate that is twice too high. */
-  size_t budget = Budget(pattern->a, (size_t)fmax(estimate / 2, total.fewest_entries), options->work_bytes);
-
-  if (!GraftSpend(&budget, spent)) return GRAFT_OK;
-  for (size_t k = 0; k < pattern->schedule.chunks; k++) {
+  /* A result that looks too large is only counted. */
+  if (fmax(yield * total->products, total->fewest_entries) > (double)GRAFT_INT_MAX || !GraftSpend(&budget, pattern->spent)) return GRAFT_OK;
+  for (size_t k = pattern->wave; k < pattern->schedule.chunks; k += WAVES) {
     Tally *tally = &pattern->tallies[k];
 
-    tally->room = tally->products;
-    if (options->counting == GRAFT_COUNT_ESTIMATE) tally->room = GraftSmaller(tally->room, (size_t)(margin * yield * tally->products));
-    tally->room        = GraftSmaller(tally->room, budget / sizeof(GraftInt) - length);
+    tally->room        = GraftSmaller((size_t)(share * tally->products), budget / sizeof(GraftInt) - length);
     tally->draft_start = length;
     length += tally->room;
   }
-  return GraftCpuNew(length, &pattern->drafts);
+  pattern->spent += length * sizeof(GraftInt);
+  return GraftCpuNew(length, &pattern->drafts[pattern->wave]);
+}
+
+static GraftStatus CreateFinder(Pattern *pattern, size_t cap, const Tally *total)
+{
+  const size_t held   = pattern->schedule.chunks * sizeof(Tally) + GRAFT_PLAN_BYTES;
+  const size_t needed = held + GraftColumnFinderBytes(pattern->b, total->most_products);
+  const size_t budget = GraftGreater(Budget(pattern->a, total->fewest_entries, cap), needed);
+  size_t       left   = budget - held;
+
+  if (needed > cap) return GraftCpuRefuse(needed, cap);
+  GraftTry(GraftColumnFinderCreate(pattern->a, pattern->b, total->most_products, &pattern->schedule, &left, &pattern->finder));
+  pattern->spent = budget - left;
+  return GRAFT_OK;
 }
 
 static GraftStatus FindPattern(Pattern *pattern, const GraftProductOptions *options, GraftProductSize *size)
 {
-  GraftCsr *c = pattern->c;
+  const bool drafting = options->counting != GRAFT_COUNT_EXACT;
+  GraftCsr  *c        = pattern->c;
 
   GraftTry(GraftCpuNew(pattern->schedule.chunks, &pattern->tallies));
-  const Tally  survey = RunPass(pattern, SurveyTask);
-  const size_t held   = pattern->schedule.chunks * sizeof(Tally) + GRAFT_PLAN_BYTES;
-  const size_t needed = held + GraftColumnFinderBytes(pattern->b, survey.most_products);
+  Tally total = RunPass(pattern, SurveyTask);
 
-  if (needed > options->work_bytes) return GraftCpuRefuse(needed, options->work_bytes);
-  const size_t allowed = Budget(pattern->a, survey.fewest_entries, options->work_bytes), budget = allowed > needed ? allowed : needed;
-  size_t       left = budget - held;
-
-  pattern->schedule.work += survey.products;
-  GraftTry(
-      GraftColumnFinderCreate(pattern->a, pattern->b, options->probing, survey.most_products, &pattern->schedule, &left, &pattern->finder));
-  if (options->counting != GRAFT_COUNT_EXACT) GraftTry(MakeRoomForDrafts(pattern, options, budget - left));
+  pattern->schedule.work += total.products;
+  GraftTry(CreateFinder(pattern, options->work_bytes, &total));
   GraftTry(GraftCpuNew((size_t)c->rows + 1, &c->starts));
-  *size = (GraftProductSize){.entries = (int64_t)RunPass(pattern, DraftTask).entries, .products = (int64_t)survey.products};
+  if (drafting) total = RunPass(pattern, SampleTask);
+  for (pattern->wave = 0; pattern->wave < WAVES; pattern->wave++) {
+    if (drafting) GraftTry(MakeRoomForDrafts(pattern, options, &total));
+    total = RunPass(pattern, DraftTask);
+  }
+  *size = (GraftProductSize){.entries = (int64_t)total.entries, .products = (int64_t)total.products};
   if (size->entries > GRAFT_INT_MAX) return GRAFT_OK;
   c->entries   = (GraftInt)size->entries;
   c->starts[0] = 0;
   GraftTry(GraftCpuNew(c->entries, &c->indices));
-  GraftRunChunks(&pattern->schedule, FinishTask, pattern);
+  pattern->bounds = RunPass(pattern, FinishTask).bounds;
   return GRAFT_OK;
 }
 
 static GraftStatus Symbolic(const GraftCsr *a, const GraftCsr *b, const GraftProductOptions *options, GraftCsr *c, GraftProductSize *size,
                             GraftProductPlan **plan)
 {
-  Pattern pattern = {.a = a, .b = b, .c = c, .schedule = ScheduleRows(a)};
+  Pattern pattern = {.a = a, .b = b, .c = c, .schedule = GraftScheduleRows(a, options->probing)};
 
   *c                 = (GraftCsr){.rows = a->rows, .columns = b->columns};
   *size              = (GraftProductSize){0};
@@ -236,12 +223,12 @@ static GraftStatus Symbolic(const GraftCsr *a, const GraftCsr *b, const GraftPro
   GraftStatus status = FindPattern(&pattern, options, size);
 
   GraftCpuRelease(pattern.tallies);
-  GraftCpuRelease(pattern.drafts);
+  for (int wave = 0; wave < WAVES; wave++) GraftCpuRelease(pattern.drafts[wave]);
   GraftColumnFinderDestroy(pattern.finder);
   if (status == GRAFT_OK && size->entries <= GRAFT_INT_MAX) {
     const size_t budget = Budget(a, c->entries, options->work_bytes) - GRAFT_PLAN_BYTES;
 
-    status = GraftCreateProductPlan_CPU(a, c, options->probing, pattern.schedule, budget, plan);
+    status = GraftCreateProductPlan_CPU(a, b, pattern.bounds, pattern.schedule, budget, plan);
   }
   if (!*plan) {
     GraftCpuRelease(c->starts);

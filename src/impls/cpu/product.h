@@ -1,12 +1,23 @@
-/* What the files of the cpu device's sparse product share.
-   product.c finds the pattern, with product_columns.c for each row of it, and product_values.c fills it. */
+/* What the files of the cpu device's sparse product share. product.c finds the pattern, with product_columns.c for each row of it.
+   product_values.c fills it row by row, or with product_panels.c several rows at once. */
 #pragma once
 
 #include "impls/cpu/cpu.h"
 
+GRAFT_INLINE size_t GraftGreater(size_t m, size_t n)
+{
+  return m > n ? m : n;
+}
+
 GRAFT_INLINE GraftInt GraftRowLength(const GraftCsr *a, GraftInt row)
 {
   return a->starts[row + 1] - a->starts[row];
+}
+
+/* The number of columns from the first of a row to its last. */
+GRAFT_INLINE size_t GraftSpan(const GraftInt columns[], size_t length)
+{
+  return (size_t)(columns[length - 1] - columns[0]) + 1;
 }
 
 /* Takes `bytes` out of a budget, if it has them. */
@@ -17,21 +28,11 @@ GRAFT_INLINE bool GraftSpend(size_t *budget, size_t bytes)
   return true;
 }
 
-/* Rows differ in cost, so workers take them in chunks, each the next that nobody has. Every worker has work space of its own. */
-typedef struct {
-  size_t   chunks, workers;
-  GraftInt rows, rows_per_chunk;
-  size_t   work; /* as for GraftCpuRun() */
-} GraftSchedule;
-
-typedef struct {
-  size_t   number, worker;
-  GraftInt first, last; /* rows `first` to `last` - 1 */
-} GraftChunk;
-
-typedef void GraftChunkTask(void *job, GraftChunk chunk);
-
-void GraftRunChunks(const GraftSchedule *schedule, GraftChunkTask *task, void *job);
+/* The lines may lie past the end of an array: a prefetch never faults. */
+GRAFT_INLINE void GraftPrefetch(const void *position, size_t lines)
+{
+  for (size_t k = 0; k < lines; k++) __builtin_prefetch((const void *)((uintptr_t)position + k * CACHE_LINE));
+}
 
 /* A hash table has 2^bits slots and is at most half full. */
 GRAFT_INLINE int GraftHashBits(size_t keys)
@@ -52,22 +53,50 @@ GRAFT_INLINE size_t GraftHashFind(GraftProbing probing, int bits, const GraftInt
   return slot;
 }
 
-/* Finds the columns of rows of A B. */
+/* How to go through the rows of A. They differ in cost, so workers take them in chunks, each the next that nobody has.
+   Every worker has work space of its own. */
+typedef struct {
+  size_t       rows, rows_per_chunk, chunks, workers;
+  size_t       work;      /* as for GraftCpuRun() */
+  bool         scattered; /* neighbouring rows use distant rows of B, which are then prefetched, LOOK_AHEAD entries early */
+  GraftProbing probing;
+} GraftSchedule;
+
+enum { LOOK_AHEAD = 4 };
+
+typedef struct {
+  size_t   number, worker;
+  GraftInt first, last; /* rows `first` to `last` - 1 */
+} GraftChunk;
+
+typedef void GraftChunkTask(void *job, GraftChunk chunk);
+
+/* product_schedule.c */
+GraftSchedule GraftScheduleRows(const GraftCsr *a, GraftProbing probing);
+void          GraftRunChunks(const GraftSchedule *schedule, GraftChunkTask *task, void *job);
+
+/* product_columns.c */
 typedef struct GraftColumnFinder GraftColumnFinder;
 
 /* The least memory that one worker needs, if no row has more than `most_products`. */
 size_t GraftColumnFinderBytes(const GraftCsr *b, size_t most_products);
-/* Spends of `budget` what makes it faster, and lowers the number of workers to fit. It takes the least in any case. */
-GraftStatus GraftColumnFinderCreate(const GraftCsr *a, const GraftCsr *b, GraftProbing probing, size_t most_products,
-                                    GraftSchedule *schedule, size_t *budget, GraftColumnFinder **finder);
+/* Spends of `budget`, which has that much at least, what makes it faster. It may lower the number of workers to fit.
+   The finder is to be destroyed even on failure. */
+GraftStatus GraftColumnFinderCreate(const GraftCsr *a, const GraftCsr *b, size_t most_products, GraftSchedule *schedule, size_t *budget,
+                                    GraftColumnFinder **result);
 void        GraftColumnFinderDestroy(GraftColumnFinder *finder);
-/* Returns the number of columns in a row, and writes them in ascending order if there is room for all. */
+/* Returns the number of columns in a row, and writes them in ascending order if there is room for all. It may use all the room. */
 GraftInt GraftFindColumns(const GraftColumnFinder *finder, size_t worker, GraftInt row, size_t room, GraftInt columns[]);
 
-/* The plan holds at most `budget` bytes beside GRAFT_PLAN_BYTES. */
+/* Bounds on the rows of C that merge several rows of B. */
+typedef struct {
+  size_t length, span;
+} GraftRowBounds;
+
+/* product_values.c. A plan holds at most GRAFT_PLAN_BYTES plus its `budget`, which may be zero. */
 enum { GRAFT_PLAN_BYTES = 128 };
 
-GraftStatus GraftCreateProductPlan_CPU(const GraftCsr *a, const GraftCsr *c, GraftProbing probing, GraftSchedule schedule, size_t budget,
+GraftStatus GraftCreateProductPlan_CPU(const GraftCsr *a, const GraftCsr *b, GraftRowBounds bounds, GraftSchedule schedule, size_t budget,
                                        GraftProductPlan **plan);
 GraftStatus GraftProductNumeric_CPU(GraftProductPlan *plan, const GraftCsr *a, const GraftCsr *b, const GraftCsr *c);
 void        GraftDestroyProductPlan_CPU(GraftProductPlan *plan);

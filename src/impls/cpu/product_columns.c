@@ -5,11 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TILE = 64, SHORT_LIST = 32 };
+enum { TILE = 64, SHORT_LIST = 12, SLACK = 4 };
 
 struct GraftColumnFinder {
   const GraftCsr *a, *b;
   GraftProbing    probing;
+  bool            scattered;
   /* B as tiles, if that shortens its rows enough */
   GraftInt *tile_starts, *tile_numbers;
   uint64_t *tile_masks;
@@ -96,7 +97,7 @@ static GraftStatus TileB(GraftColumnFinder *finder, size_t work, size_t *budget)
 {
   const size_t rows = finder->b->rows, entries = finder->b->entries, start_bytes = (rows + 1) * sizeof(GraftInt);
 
-  if (work / 10 <= rows + entries || start_bytes > *budget) return GRAFT_OK;
+  if (work / 4 <= rows + entries || start_bytes > *budget) return GRAFT_OK;
   GraftTry(GraftCpuNew(rows + 1, &finder->tile_starts));
   GraftCpuRun(CountTilesTask, finder, rows, entries);
   finder->tile_starts[0] = 0;
@@ -114,8 +115,8 @@ static GraftStatus TileB(GraftColumnFinder *finder, size_t work, size_t *budget)
   return GRAFT_OK;
 }
 
-GraftStatus GraftColumnFinderCreate(const GraftCsr *a, const GraftCsr *b, GraftProbing probing, size_t most_products,
-                                    GraftSchedule *schedule, size_t *budget, GraftColumnFinder **result)
+GraftStatus GraftColumnFinderCreate(const GraftCsr *a, const GraftCsr *b, size_t most_products, GraftSchedule *schedule, size_t *budget,
+                                    GraftColumnFinder **result)
 {
   const GraftColumnFinder direct = LayOutSets(b, most_products, false), hashed = LayOutSets(b, most_products, true);
 
@@ -125,7 +126,8 @@ GraftStatus GraftColumnFinderCreate(const GraftCsr *a, const GraftCsr *b, GraftP
   *budget -= sizeof(*finder);
   *finder           = direct.set_bytes <= hashed.set_bytes || direct.set_bytes <= *budget / schedule->workers ? direct : hashed;
   finder->a         = a;
-  finder->probing   = probing;
+  finder->probing   = schedule->probing;
+  finder->scattered = schedule->scattered;
   schedule->workers = GraftSmaller(schedule->workers, *budget / finder->set_bytes);
   *budget -= schedule->workers * finder->set_bytes;
   GraftTry(GraftCpuNew(schedule->workers * finder->set_bytes, &finder->sets));
@@ -156,10 +158,17 @@ GRAFT_INLINE size_t Gather(const GraftColumnFinder *finder, bool hashed, bool ti
 {
   const GraftCsr *a      = finder->a;
   const GraftInt *starts = tiled ? finder->tile_starts : finder->b->starts, *indices = tiled ? finder->tile_numbers : finder->b->indices;
-  const uint64_t *masks = finder->tile_masks;
-  size_t          count = 0;
+  const uint64_t *masks     = finder->tile_masks;
+  const bool      scattered = finder->scattered;
+  size_t          count     = 0;
 
   for (size_t k = a->starts[row], last = a->starts[row + 1]; k < last; k++) {
+    if (scattered && k + LOOK_AHEAD < (size_t)a->entries) {
+      const GraftInt ahead = starts[a->indices[k + LOOK_AHEAD]];
+
+      GraftPrefetch(indices + ahead, 2);
+      if (tiled) GraftPrefetch(masks + ahead, 3);
+    }
     for (size_t e = starts[a->indices[k]], end = starts[a->indices[k] + 1]; e < end; e++) {
       const size_t   index = indices[e];
       const GraftInt tile  = (GraftInt)(tiled ? index : index / TILE);
@@ -182,11 +191,23 @@ GRAFT_INLINE GraftInt *ListBits(uint64_t mask, size_t first, GraftInt *to)
   return to;
 }
 
+/* The same without a branch for each bit, which is hard to predict. It may write SLACK places too many. */
+GRAFT_INLINE GraftInt *ListBitsLoosely(uint64_t mask, size_t first, GraftInt *to)
+{
+  GraftInt *const end = to + __builtin_popcountll(mask);
+
+  do {
+    for (int j = 0; j < SLACK; j++, mask &= mask - 1) *to++ = (GraftInt)(first + __builtin_ctzll(mask | (uint64_t)1 << 63));
+  } while (mask);
+  return end;
+}
+
 static int CompareTiles(const void *p, const void *q)
 {
   return (*(const GraftInt *)p > *(const GraftInt *)q) - (*(const GraftInt *)p < *(const GraftInt *)q);
 }
 
+/* By insertion if they are few, and otherwise through the summary, unless they lie too far apart to scan it. */
 GRAFT_INLINE void SortTiles(Set set, size_t count)
 {
   size_t low = SIZE_MAX, high = 0;
@@ -203,8 +224,8 @@ GRAFT_INLINE void SortTiles(Set set, size_t count)
   for (size_t k = 0; k < count; k++) {
     const size_t word = (size_t)set.list[k] / TILE;
 
-    if (word < low) low = word;
-    if (word > high) high = word;
+    low  = GraftSmaller(low, word);
+    high = GraftGreater(high, word);
   }
   if (!set.summary || high - low > TILE * count) {
     qsort(set.list, count, sizeof(GraftInt), CompareTiles);
@@ -228,7 +249,8 @@ GRAFT_INLINE GraftInt FindColumns(const GraftColumnFinder *finder, bool hashed, 
     const size_t tile = set.list[k], slot = FindSlot(finder, hashed, set, set.list[k]);
 
     length += __builtin_popcountll(set.masks[slot]);
-    if (length <= room) columns = ListBits(set.masks[slot], tile * TILE, columns);
+    if (length + SLACK <= room) columns = ListBitsLoosely(set.masks[slot], tile * TILE, columns);
+    else if (length <= room) columns = ListBits(set.masks[slot], tile * TILE, columns);
     set.masks[slot] = 0;
     if (hashed) set.list[k] = (GraftInt)slot;
   }

@@ -1,11 +1,11 @@
 /* The values of C = A B, in a known pattern. Every method sums an entry from zero in the order of A's row, so all give the same bits. */
-#include "impls/cpu/product.h"
+#include "impls/cpu/product_window.h"
 
 #include <string.h>
 
 struct GraftProductPlan {
   GraftSchedule schedule;
-  GraftProbing  probing;
+  bool          panels, holds_all; /* whether to try panels, and whether every row fits the window */
   /* Each worker has `window` sums, all zero between rows, and `slots` keys. A row whose columns span no more than that indexes the
      sums directly; for any other they are the values of a hash table. */
   size_t       window, slots;
@@ -19,11 +19,6 @@ typedef struct {
   const GraftProductPlan *plan;
   GraftCsr                a, b, c;
 } Job;
-
-GRAFT_INLINE size_t Span(const GraftCsr *c, GraftInt row)
-{
-  return (size_t)(c->indices[c->starts[row + 1] - 1] - c->indices[c->starts[row]]) + 1;
-}
 
 /* Keeps the work space of different workers on different cache lines. */
 static size_t Padded(size_t count)
@@ -39,36 +34,31 @@ void GraftDestroyProductPlan_CPU(GraftProductPlan *plan)
   GraftCpuRelease(plan);
 }
 
-static GraftStatus AllocateWorkSpace(const GraftCsr *a, const GraftCsr *c, size_t budget, GraftProductPlan *plan)
+static GraftStatus AllocateWorkSpace(GraftRowBounds bounds, size_t budget, GraftProductPlan *plan)
 {
   const size_t workers = plan->schedule.workers, share = budget / workers;
-  size_t       widest = 0, longest = 0;
 
-  for (GraftInt row = 0; row < c->rows; row++) {
-    const size_t length = GraftRowLength(c, row);
-
-    if (length == 0 || GraftRowLength(a, row) == 1) continue;
-    if (length > longest) longest = length;
-    if (Span(c, row) > widest) widest = Span(c, row);
-  }
-  plan->window = Padded(widest);
-  if (plan->window > share / sizeof(GraftScalar)) {
-    plan->slots = Padded((size_t)2 << GraftHashBits(longest));
+  /* A panel spans a little more than any of its rows. */
+  plan->window = Padded(PANEL * (bounds.span + bounds.span / 4 + PANEL));
+  if (plan->window > share / sizeof(GraftScalar)) plan->panels = false;
+  if (!plan->panels) plan->window = Padded(bounds.span);
+  plan->holds_all = plan->window <= share / sizeof(GraftScalar);
+  if (!plan->holds_all) {
+    plan->slots = Padded((size_t)2 << GraftHashBits(bounds.length));
     while (plan->slots > share / (sizeof(GraftScalar) + sizeof(GraftInt))) plan->slots /= 2;
     plan->window = plan->slots;
   }
   GraftTry(GraftCpuNew(workers * plan->window, &plan->sums));
   GraftTry(GraftCpuNew(workers * plan->slots, &plan->keys));
-  for (size_t k = 0; k < workers * plan->window; k++) plan->sums[k] = 0;
-  return GRAFT_OK;
+  return GraftMap_CPU(GRAFT_MAP_FILL, workers * plan->window, &(GraftMapOperands){.a = 0}, plan->sums);
 }
 
-GraftStatus GraftCreateProductPlan_CPU(const GraftCsr *a, const GraftCsr *c, GraftProbing probing, GraftSchedule schedule, size_t budget,
+GraftStatus GraftCreateProductPlan_CPU(const GraftCsr *a, const GraftCsr *b, GraftRowBounds bounds, GraftSchedule schedule, size_t budget,
                                        GraftProductPlan **plan)
 {
   GraftTry(GraftCpuNew(1, plan));
-  **plan                   = (GraftProductPlan){.schedule = schedule, .probing = probing};
-  const GraftStatus status = AllocateWorkSpace(a, c, budget, *plan);
+  **plan                   = (GraftProductPlan){.schedule = schedule, .panels = GraftPanelsPay(a, b)};
+  const GraftStatus status = AllocateWorkSpace(bounds, budget, *plan);
 
   if (status != GRAFT_OK) {
     GraftDestroyProductPlan_CPU(*plan);
@@ -88,28 +78,43 @@ GRAFT_INLINE void CopyScaled(const Job *job, GraftInt row)
   for (GraftInt e = 0; e < GraftRowLength(&job->c, row); e++) to[e] = zero + factor * from[e];
 }
 
-GRAFT_INLINE void SumInWindow(const Job *job, GraftInt row, GraftScalar *sums)
+GRAFT_INLINE void AddBatch(int count, GraftScalar factor, const GraftInt columns[], const GraftScalar values[], GraftScalar *sums)
+{
+  GraftScalar *places[BATCH], results[BATCH];
+
+  for (int j = 0; j < count; j++) places[j] = sums + columns[j];
+  for (int j = 0; j < count; j++) results[j] = *places[j] + factor * values[j];
+  for (int j = 0; j < count; j++) *places[j] = results[j];
+}
+
+GRAFT_INLINE void SumInWindow(const Job *job, bool scattered, GraftInt row, GraftScalar *sums)
 {
   const GraftCsr *a = &job->a, *b = &job->b, *c = &job->c;
-  const ptrdiff_t low = c->indices[c->starts[row]];
 
+  GraftPrefetchRows(c, row, 1);
+  sums -= c->indices[c->starts[row]];
   for (size_t k = a->starts[row], last = a->starts[row + 1]; k < last; k++) {
     const GraftScalar factor = a->values[k];
+    const size_t      source = a->indices[k], end = b->starts[source + 1];
+    size_t            e = b->starts[source];
 
-    for (size_t e = b->starts[a->indices[k]], end = b->starts[a->indices[k] + 1]; e < end; e++) {
-      sums[b->indices[e] - low] += factor * b->values[e];
+    if (scattered && k + LOOK_AHEAD < (size_t)a->entries) {
+      const GraftInt ahead = b->starts[a->indices[k + LOOK_AHEAD]];
+
+      GraftPrefetch(b->indices + ahead, 2);
+      GraftPrefetch(b->values + ahead, 4);
     }
+    for (; e + BATCH <= end; e += BATCH) AddBatch(BATCH, factor, b->indices + e, b->values + e, sums);
+    if ((end - e) & 2) AddBatch(2, factor, b->indices + e, b->values + e, sums);
+    if ((end - e) & 1) AddBatch(1, factor, b->indices + end - 1, b->values + end - 1, sums);
   }
-  for (size_t e = c->starts[row], end = c->starts[row + 1]; e < end; e++) {
-    c->values[e]              = sums[c->indices[e] - low];
-    sums[c->indices[e] - low] = 0;
-  }
+  GraftTakeSums(c, row, 1, sums);
 }
 
 static void SumInTable(const Job *job, GraftInt row, GraftInt *keys, GraftScalar *sums)
 {
   const GraftCsr    *a = &job->a, *b = &job->b, *c = &job->c;
-  const GraftProbing probing = job->plan->probing;
+  const GraftProbing probing = job->plan->schedule.probing;
   const int          bits    = GraftHashBits(GraftSmaller(2 * (size_t)GraftRowLength(c, row), job->plan->slots / 2));
 
   memset(keys, -1, sizeof(GraftInt) << bits);
@@ -149,21 +154,38 @@ static void SumInPlace(const Job *job, GraftInt row)
   }
 }
 
+GRAFT_INLINE void SumRow(const Job *job, bool scattered, size_t worker, GraftInt row, GraftScalar *sums)
+{
+  const GraftProductPlan *plan   = job->plan;
+  const size_t            length = GraftRowLength(&job->c, row);
+
+  if (length == 0) return;
+  if (GraftRowLength(&job->a, row) == 1) CopyScaled(job, row);
+  else if (plan->holds_all || GraftSpan(job->c.indices + job->c.starts[row], length) <= plan->window)
+    SumInWindow(job, scattered, row, sums);
+  else if (2 * length <= plan->slots) SumInTable(job, row, plan->keys + worker * plan->slots, sums);
+  else SumInPlace(job, row);
+}
+
+GRAFT_INLINE void SumChunk(const Job *job, bool scattered, bool panels, GraftChunk chunk)
+{
+  const size_t window = job->plan->window;
+  GraftScalar *sums   = window ? job->plan->sums + chunk.worker * window : NULL;
+
+  for (GraftInt row = chunk.first; row < chunk.last;) {
+    if (panels && chunk.last - row >= PANEL && GraftSumPanel(&job->a, &job->b, &job->c, row, window, sums)) row += PANEL;
+    else SumRow(job, scattered, chunk.worker, row++, sums);
+  }
+}
+
+/* Each case gets a loop of its own, which short rows repay. */
 static void ValuesTask(void *context, GraftChunk chunk)
 {
-  const Job               job  = *(Job *)context;
-  const GraftProductPlan *plan = job.plan;
+  const Job *job = context;
 
-  for (GraftInt row = chunk.first; row < chunk.last; row++) {
-    const size_t length = GraftRowLength(&job.c, row);
-
-    if (length == 0) continue;
-    if (GraftRowLength(&job.a, row) == 1) CopyScaled(&job, row);
-    else if (Span(&job.c, row) <= plan->window) SumInWindow(&job, row, plan->sums + chunk.worker * plan->window);
-    else if (2 * length <= plan->slots)
-      SumInTable(&job, row, plan->keys + chunk.worker * plan->slots, plan->sums + chunk.worker * plan->window);
-    else SumInPlace(&job, row);
-  }
+  if (job->plan->panels) SumChunk(job, false, true, chunk);
+  else if (job->plan->schedule.scattered) SumChunk(job, true, false, chunk);
+  else SumChunk(job, false, false, chunk);
 }
 
 GraftStatus GraftProductNumeric_CPU(GraftProductPlan *plan, const GraftCsr *a, const GraftCsr *b, const GraftCsr *c)
