@@ -1,8 +1,10 @@
 # graft-bench is a program of its own, so that the library links no peer.
 add_executable(graft-bench data.c main.c measure.c memory.c options.c report.c
-  product.c product_petsc.c product_vendor.c solve.c spgemm.c spmv.c vec.c vecops.c)
+  product.c product_host.c product_petsc.c product_vendor.c solve.c spgemm.c spmv.c vec.c vecops.c)
 target_include_directories(graft-bench PRIVATE .)
 target_link_libraries(graft-bench PRIVATE graft graft_flags ${CMAKE_DL_LIBS} m)
+
+include(host/peers.cmake)
 
 # The toolkit's shared libraries load without a driver. Version 12.4 brought preprocessing for SpMV.
 if(GRAFT_BUILD_CUDA)

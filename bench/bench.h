@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft.h>
+#include "host/peer.h"
 #include "vendor.h"
 
 #if !defined(PETSC_SUCCESS) && PETSC_VERSION_LT(3, 19, 0)
@@ -11,7 +12,7 @@
 /* By default, full on a GPU, reduced on the cpu device and tiny on a simulated one. */
 typedef enum { SIZE_FULL, SIZE_REDUCED, SIZE_TINY, SIZE_COUNT } Size;
 
-enum { MOST_NAMES = 64, MOST_SAMPLES = 1000 };
+enum { MOST_NAMES = 64, MOST_SAMPLES = 1000, MOST_HOST_PEERS = 2 };
 
 typedef struct {
   PetscInt count;
@@ -21,9 +22,11 @@ typedef struct {
 typedef struct {
   GraftDeviceType device;
   Size            size;
-  PetscInt        samples;   /* 0 leaves the number to the suite */
-  PetscBool       stock;     /* whether stock PETSc is timed; it is the oracle in any case */
-  const Vendor   *vendor;    /* or NULL */
+  PetscInt        samples;                     /* 0 leaves the number to the suite */
+  PetscBool       stock;                       /* whether stock PETSc is timed; it is the oracle in any case */
+  const Vendor   *vendor;                      /* or NULL */
+  const HostPeer *host_peers[MOST_HOST_PEERS]; /* for spgemm; they come with stock PETSc */
+  int             host_peer_count;
   double          bandwidth; /* of a copy on the device, in bytes read and written a second */
   NameList        matrices, only;
   PetscBool       matched[MOST_NAMES]; /* which names of `only` have selected a row */
@@ -57,8 +60,6 @@ PetscErrorCode MeasureBandwidth(void);
 /* memory.c: the device memory that Graft has taken since MemoryWatchBegin(). Figures are NAN on the cpu device. */
 typedef struct {
   PetscInt64 start;
-  int        count;
-  Vec        ballast[MOST_NAMES];
 } MemoryWatch;
 
 PetscErrorCode MemoryInUse(double *bytes);
@@ -73,6 +74,8 @@ PetscErrorCode Agrees(Vec result, Vec expected, PetscBool *agrees);
 PetscErrorCode LoadStockMatrix(const char source[], GraftWorkloadValues values, Mat *A);
 PetscErrorCode CountEntries(Mat A, double *entries);
 double         CsrBytes(double rows, double entries);
+PetscErrorCode GetHostMatrix(Mat stock, HostMatrix *host);
+PetscErrorCode RestoreHostMatrix(Mat stock, HostMatrix *host);
 PetscErrorCode VendorUpload(Mat stock, VendorMatrix **A);
 PetscErrorCode VendorMultiply(VendorSpmv *spmv, Vec x, Vec y);
 

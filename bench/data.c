@@ -94,18 +94,35 @@ double CsrBytes(double rows, double entries)
   return (rows + 1) * sizeof(PetscInt) + entries * (sizeof(PetscInt) + sizeof(PetscScalar));
 }
 
+PetscErrorCode GetHostMatrix(Mat stock, HostMatrix *host)
+{
+  PetscBool done;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatGetSize(stock, NULL, &host->columns));
+  PetscCall(MatGetRowIJ(stock, 0, PETSC_FALSE, PETSC_FALSE, &host->rows, &host->starts, &host->indices, &done));
+  PetscCall(MatSeqAIJGetArrayRead(stock, &host->values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode RestoreHostMatrix(Mat stock, HostMatrix *host)
+{
+  PetscBool done;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatSeqAIJRestoreArrayRead(stock, &host->values));
+  PetscCall(MatRestoreRowIJ(stock, 0, PETSC_FALSE, PETSC_FALSE, &host->rows, &host->starts, &host->indices, &done));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode VendorUpload(Mat stock, VendorMatrix **A)
 {
   HostMatrix host;
-  PetscBool  done;
 
   PetscFunctionBeginUser;
-  PetscCall(MatGetSize(stock, NULL, &host.columns));
-  PetscCall(MatGetRowIJ(stock, 0, PETSC_FALSE, PETSC_FALSE, &host.rows, &host.starts, &host.indices, &done));
-  PetscCall(MatSeqAIJGetArrayRead(stock, &host.values));
+  PetscCall(GetHostMatrix(stock, &host));
   VendorCall(bench.vendor->upload(&host, A));
-  PetscCall(MatSeqAIJRestoreArrayRead(stock, &host.values));
-  PetscCall(MatRestoreRowIJ(stock, 0, PETSC_FALSE, PETSC_FALSE, &host.rows, &host.starts, &host.indices, &done));
+  PetscCall(RestoreHostMatrix(stock, &host));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -33,7 +33,8 @@ static void PrintHelp(void)
        "  -length N                 for vec: the length of the long vectors\n"
        "  -size full|reduced|tiny   by default full on a GPU, reduced on cpu, and tiny on a simulated device\n"
        "  -samples N                the most timings to take a median of\n"
-       "  -stock                    also time stock PETSc on the host, as is the default on cpu\n"
+       "  -stock                    also time stock PETSc on the host, as is the default on cpu; on one rank spgemm then\n"
+       "                            adds hypre and Kokkos Kernels, if the build found them; they need not sort rows\n"
        "  -no_peers                 time Graft alone\n\n"
        "Exit status: 0 done, 1 a failure or a wrong result, 2 wrong usage.");
 }

@@ -42,6 +42,13 @@ static PetscErrorCode ChoosePeers(void)
   /* A vendor's libraries know nothing of MPI. */
   if (!alone && ranks == 1 && !strcmp(bench.device, vendor_cuda.device)) bench.vendor = &vendor_cuda;
 #endif
+  if (alone || ranks > 1 || !bench.stock) PetscFunctionReturn(PETSC_SUCCESS);
+#if defined(BENCH_HAVE_HYPRE)
+  bench.host_peers[bench.host_peer_count++] = &peer_hypre;
+#endif
+#if defined(BENCH_HAVE_KOKKOS)
+  bench.host_peers[bench.host_peer_count++] = &peer_kokkos;
+#endif
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -21,8 +21,8 @@ PetscErrorCode ProductDestroy(Product *product);
 /* What one contender made of a product, in one of the two phases. */
 typedef struct {
   Contender timing;
-  double    entries;
-  double    bytes; /* with the result: at the peak of a first product, or held for reuse */
+  double    entries, spare; /* `spare` of them may be zeros outside the pattern */
+  double    bytes;          /* with the result: at the peak of a first product, or held for reuse */
   PetscBool correct;
   Failure   failure; /* a peer may fail, and then has no other figure */
 } Outcome;
@@ -31,3 +31,4 @@ typedef enum { PHASE_FIRST, PHASE_REUSE, PHASE_COUNT } Phase;
 
 PetscErrorCode ProductByPetsc(const Product *product, MatType type, Outcome outcomes[PHASE_COUNT]);
 PetscErrorCode ProductByVendor(const Product *product, Outcome outcomes[PHASE_COUNT]);
+PetscErrorCode ProductByHostPeer(const Product *product, const HostPeer *peer, Outcome outcomes[PHASE_COUNT]);

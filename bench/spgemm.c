@@ -2,7 +2,7 @@
    "extra" is device memory beyond the result as CSR: the peak during a first product, and what is kept for reuse. */
 #include "product.h"
 
-enum { GRAFT, VENDOR, STOCK, CONTENDERS };
+enum { GRAFT, VENDOR, STOCK, HOST_PEERS, CONTENDERS = HOST_PEERS + MOST_HOST_PEERS };
 enum { WORKLOADS = 7 };
 
 static const char *const workloads[SIZE_COUNT][WORKLOADS] = {
@@ -44,8 +44,11 @@ static PetscErrorCode InputBytes(const Product *product, double *bytes)
 
 static void ReportOutcome(const char subject[], const Outcome *outcome, double entries)
 {
+  const double surplus = outcome->entries - entries;
+
   if (outcome->failure) ReportNote(subject, outcome->failure);
-  else if (outcome->timing.run) ReportCheck(subject, outcome->correct && outcome->entries == entries ? PETSC_TRUE : PETSC_FALSE);
+  else if (outcome->timing.run)
+    ReportCheck(subject, outcome->correct && surplus >= 0 && surplus <= outcome->spare ? PETSC_TRUE : PETSC_FALSE);
   if (outcome->timing.fell_back) ReportNote(subject, "fell back to the host");
 }
 
@@ -69,6 +72,7 @@ static PetscErrorCode ReportRows(const char name[], const Product *product, Outc
     ReportCount("entries", entries);
     ReportTimes(ours->timing.seconds, vendor, theirs->timing.seconds, stock->timing.seconds, input_bytes + written,
                 &means->speedups[phase]);
+    for (int k = 0; k < bench.host_peer_count; k++) ReportTime(bench.host_peers[k]->name, outcomes[HOST_PEERS + k][phase].timing.seconds);
     ReportBytes("inputs", input_bytes);
     ReportBytes("result", result_bytes);
     ReportBytes("extra", ours->bytes - result_bytes);
@@ -76,6 +80,7 @@ static PetscErrorCode ReportRows(const char name[], const Product *product, Outc
     ReportOutcome("graft", ours, entries);
     ReportOutcome(vendor, theirs, entries);
     ReportOutcome("stock", stock, entries);
+    for (int k = 0; k < bench.host_peer_count; k++) ReportOutcome(bench.host_peers[k]->name, &outcomes[HOST_PEERS + k][phase], entries);
     ReportEndRow();
     means->seconds[phase].logarithms += log(ours->timing.seconds);
     means->seconds[phase].count++;
@@ -86,16 +91,18 @@ static PetscErrorCode ReportRows(const char name[], const Product *product, Outc
 /* Destroys the product. */
 static PetscErrorCode RunProduct(const char name[], Product *product, Means *means)
 {
-  const Outcome absent                            = {.timing.seconds = NAN, .entries = NAN, .bytes = NAN};
-  Outcome       outcomes[CONTENDERS][PHASE_COUNT] = {{absent, absent}, {absent, absent}, {absent, absent}};
+  const Outcome absent = {.timing.seconds = NAN, .entries = NAN, .bytes = NAN};
+  Outcome       outcomes[CONTENDERS][PHASE_COUNT];
   PetscMPIInt   ranks;
 
   PetscFunctionBeginUser;
   PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
+  for (int k = 0; k < CONTENDERS; k++) outcomes[k][PHASE_FIRST] = outcomes[k][PHASE_REUSE] = absent;
   PetscCall(ProductByPetsc(product, MATGRAFT, outcomes[GRAFT]));
   if (bench.vendor) PetscCall(ProductByVendor(product, outcomes[VENDOR]));
   /* On several ranks, only a stock product can tell how many entries are right. */
   if (bench.stock || ranks > 1) PetscCall(ProductByPetsc(product, MATAIJ, outcomes[STOCK]));
+  for (int k = 0; k < bench.host_peer_count; k++) PetscCall(ProductByHostPeer(product, bench.host_peers[k], outcomes[HOST_PEERS + k]));
   PetscCall(ReportRows(name, product, outcomes, means));
   PetscCall(ProductDestroy(product));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -109,6 +116,7 @@ PetscErrorCode SuiteSpgemm(void)
   char           name[64];
 
   PetscFunctionBeginUser;
+  for (int k = 0; k < bench.host_peer_count; k++) VendorCall(bench.host_peers[k]->start());
   for (PetscInt k = 0; k < (given ? given : WORKLOADS); k++) {
     const char *source = given ? bench.matrices.names[k] : workloads[bench.size][k];
 
@@ -121,6 +129,7 @@ PetscErrorCode SuiteSpgemm(void)
     PetscCall(ProductCreateGalerkin(galerkin_sides[bench.size], &product));
     PetscCall(RunProduct(name, &product, &galerkin));
   }
+  for (int k = 0; k < bench.host_peer_count; k++) bench.host_peers[k]->stop();
   /* The means are those of A A alone. */
   ReportMean("first_seconds", squares.seconds[PHASE_FIRST]);
   ReportMean("first_speedup", squares.speedups[PHASE_FIRST]);

@@ -33,6 +33,16 @@ expect_member(672 suites spmv rows 0 entries)
 expect_member(poisson5:8 suites spgemm rows 0 name)
 expect_member(676 suites spgemm rows 0 entries)
 
+# The peers on the host that the build found run unasked on the cpu device alone.
+string(REPLACE , ";" peers "${HOST_PEERS}")
+foreach(peer IN LISTS peers)
+  if(DEVICE STREQUAL "cpu")
+    expect_member(${number} suites spgemm rows 14 ${peer}_seconds)
+  else()
+    expect(NOT output MATCHES "${peer}_seconds")
+  endif()
+endforeach()
+
 # The memory of a solve includes its matrix.
 if(NOT DEVICE STREQUAL "cpu")
   string(JSON peak GET "${output}" suites solve rows 7 peak_bytes)

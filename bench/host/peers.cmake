@@ -1,0 +1,43 @@
+# Peers on the host. They are sought only beside PETSc and in CMAKE_PREFIX_PATH, since PETSc may load the same libraries.
+option(GRAFT_HOST_PEERS "Give graft-bench hypre and Kokkos Kernels as peers, where they are found" ON)
+
+# add_host_peer(NAME SOURCE HEADER FOLDER LIBRARY...), where a library may also have Trilinos's prefix.
+function(add_host_peer name source header folder)
+  string(REGEX REPLACE "/lib/petscdir/.*" "" prefix "${PETSC_PREFIX}")
+  set(where HINTS ${prefix} NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
+  find_path(GRAFT_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES include include/${folder} ${folder} ${where})
+  set(found ${GRAFT_${name}_INCLUDE_DIR})
+  foreach(library IN LISTS ARGN)
+    find_library(GRAFT_${library}_LIBRARY NAMES ${library} trilinos_${library} PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib ${where})
+    list(APPEND libraries ${GRAFT_${library}_LIBRARY})
+    if(NOT GRAFT_${library}_LIBRARY)
+      set(found FALSE)
+    endif()
+  endforeach()
+  if(NOT found)
+    return()
+  endif()
+
+  # A version or a build that the source does not suit leaves the peer out, and does not stop the build.
+  set(source ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${source})
+  if(NOT DEFINED GRAFT_${name}_COMPILES)
+    set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+    try_compile(GRAFT_${name}_COMPILES ${CMAKE_CURRENT_BINARY_DIR}/${name} ${source} LINK_LIBRARIES Graft::petsc
+      CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${CMAKE_CURRENT_SOURCE_DIR};${GRAFT_${name}_INCLUDE_DIR}")
+  endif()
+  if(NOT GRAFT_${name}_COMPILES)
+    message(STATUS "Graft: graft-bench does without ${GRAFT_${name}_INCLUDE_DIR}/${header}, which does not suit it or this PETSc")
+    return()
+  endif()
+  target_sources(graft-bench PRIVATE ${source})
+  target_include_directories(graft-bench SYSTEM PRIVATE ${GRAFT_${name}_INCLUDE_DIR})
+  target_compile_definitions(graft-bench PRIVATE BENCH_HAVE_${name})
+  target_link_libraries(graft-bench PRIVATE ${libraries})
+  string(TOLOWER ${name} key)
+  set_property(TARGET graft-bench APPEND PROPERTY HOST_PEERS ${key})
+endfunction()
+
+if(GRAFT_HOST_PEERS)
+  add_host_peer(HYPRE hypre.c _hypre_parcsr_mv.h hypre HYPRE)
+  add_host_peer(KOKKOS kokkos.cpp KokkosSparse_spgemm.hpp trilinos kokkoskernels kokkoscontainers kokkoscore)
+endif()
