@@ -21,49 +21,50 @@ enum { SAMPLES = 32, LEAST_STRIDE = 101 };
 
 /* The rows of a panel of A, merged in the order of their columns. */
 typedef struct {
-  size_t next[PANEL], end[PANEL];
+  size_t   next[PANEL], end[PANEL];
+  GraftInt heads[PANEL]; /* the columns of the next entries, or ENDED */
 } Merge;
 
-/* Lanes that have ended still read an entry, so one must follow the panel. */
-GRAFT_INLINE bool StartMerge(const GraftCsr *a, GraftInt row, Merge *merge)
+static const GraftInt ENDED = GRAFT_INT_MAX;
+
+GRAFT_INLINE void MoveLane(const GraftCsr *a, Merge *merge, int lane, size_t entry)
 {
-  for (int j = 0; j < PANEL; j++) {
-    merge->next[j] = a->starts[row + j];
-    merge->end[j]  = a->starts[row + j + 1];
-  }
-  return a->starts[row + PANEL] < a->entries;
+  merge->next[lane]  = entry;
+  merge->heads[lane] = entry < merge->end[lane] ? a->indices[entry] : ENDED;
 }
 
-/* Returns the next column, or GRAFT_INT_MAX after the last, and sets a bit for each lane that has it. */
-GRAFT_INLINE GraftInt Advance(const GraftCsr *a, Merge *merge, unsigned *lanes)
+GRAFT_INLINE void StartMerge(const GraftCsr *a, GraftInt row, Merge *merge)
 {
-  GraftInt heads[PANEL], column = GRAFT_INT_MAX;
+  for (int j = 0; j < PANEL; j++) {
+    merge->end[j] = a->starts[row + j + 1];
+    MoveLane(a, merge, j, a->starts[row + j]);
+  }
+}
 
-  for (int j = 0; j < PANEL; j++) {
-    heads[j] = merge->next[j] < merge->end[j] ? a->indices[merge->next[j]] : GRAFT_INT_MAX;
-    column   = heads[j] < column ? heads[j] : column;
-  }
-  *lanes = 0;
-  for (int j = 0; j < PANEL; j++) {
-    merge->next[j] += heads[j] == column;
-    *lanes |= (unsigned)(heads[j] == column) << j;
-  }
-  return column;
+GRAFT_INLINE GraftInt LeastHead(const Merge *merge)
+{
+  GraftInt least = merge->heads[0];
+
+  for (int j = 1; j < PANEL; j++) least = merge->heads[j] < least ? merge->heads[j] : least;
+  return least;
 }
 
 bool GraftPanelsPay(const GraftCsr *a, const GraftCsr *b)
 {
-  const size_t step_alone = 3, step_together = 12; /* the cost of turning to a row of B, in products */
+  const size_t step_alone = 3, step_together = 10; /* the cost of turning to a row of B, in products */
   size_t       alone = 0, together = 0;
 
   for (size_t row = 0; row + PANEL <= (size_t)a->rows; row += GraftGreater(a->rows / SAMPLES | 1, LEAST_STRIDE)) {
-    Merge    merge;
-    unsigned lanes;
+    Merge merge;
 
-    if (!StartMerge(a, (GraftInt)row, &merge)) break;
-    for (GraftInt column; (column = Advance(a, &merge, &lanes)) != GRAFT_INT_MAX;) {
-      alone += __builtin_popcount(lanes) * (GraftRowLength(b, column) + step_alone);
-      together += GraftRowLength(b, column) + step_together;
+    StartMerge(a, (GraftInt)row, &merge);
+    for (GraftInt source = LeastHead(&merge); source != ENDED; source = LeastHead(&merge)) {
+      together += GraftRowLength(b, source) + step_together;
+      for (int j = 0; j < PANEL; j++) {
+        if (merge.heads[j] != source) continue;
+        alone += GraftRowLength(b, source) + step_alone;
+        MoveLane(a, &merge, j, merge.next[j] + 1);
+      }
     }
   }
   return together + together / 4 < alone;
@@ -82,23 +83,29 @@ GRAFT_INLINE void AddBatch(int count, const Lanes *factors, const LaneMask *pres
   for (int j = 0; j < count; j++) *places[j] = results[j];
 }
 
-GRAFT_SIMD static void AddProducts(const GraftCsr *a, const GraftCsr *b, Merge merge, Lanes *sums)
+GRAFT_SIMD static void AddProducts(GraftCsr a, GraftCsr b, GraftInt row, Lanes *sums)
 {
-  const GraftInt  *columns = b->indices;
-  const GraftReal *values  = b->values;
-  const GraftCsr   left    = *a;
+  const GraftInt  *columns = b.indices;
+  const GraftReal *values  = b.values;
+  Merge            merge;
 
-  for (;;) {
-    const Lanes factors = {left.values[merge.next[0]], left.values[merge.next[1]], left.values[merge.next[2]], left.values[merge.next[3]]};
-    unsigned    lanes;
-    const GraftInt source = Advance(&left, &merge, &lanes);
+  StartMerge(&a, row, &merge);
+  for (GraftInt source = LeastHead(&merge); source != ENDED; source = LeastHead(&merge)) {
+    const size_t end     = b.starts[source + 1];
+    size_t       e       = b.starts[source];
+    Lanes        factors = {0};
+    LaneMask     present = {0}; /* factors of zero would not do: they make NaN of an infinite entry of B */
 
-    if (source == GRAFT_INT_MAX) return;
-    /* A factor of zero would not do: it makes NaN of an infinite entry of B. */
-    const LaneMask present = ((LaneMask){1, 2, 4, 8} & lanes) != 0;
-    size_t         e       = b->starts[source];
-    const size_t   end     = b->starts[source + 1];
+  #pragma GCC unroll 4
+    for (int j = 0; j < PANEL; j++) {
+      if (merge.heads[j] != source) continue;
+      const GraftReal factor = a.values[merge.next[j]];
+      const LaneMask  lane   = (LaneMask){0, 1, 2, 3} == j;
 
+      factors = (Lanes)((LaneMask)factors | ((LaneMask)(Lanes){factor, factor, factor, factor} & lane));
+      present |= lane;
+      MoveLane(&a, &merge, j, merge.next[j] + 1);
+    }
     for (; e + BATCH <= end; e += BATCH) AddBatch(BATCH, &factors, &present, columns + e, values + e, sums);
     if ((end - e) & 2) AddBatch(2, &factors, &present, columns + e, values + e, sums);
     if ((end - e) & 1) AddBatch(1, &factors, &present, columns + end - 1, values + end - 1, sums);
@@ -108,17 +115,16 @@ GRAFT_SIMD static void AddProducts(const GraftCsr *a, const GraftCsr *b, Merge m
 bool GraftSumPanel(const GraftCsr *a, const GraftCsr *b, const GraftCsr *c, GraftInt row, size_t window, GraftScalar sums[])
 {
   size_t low = SIZE_MAX, high = 0;
-  Merge  merge;
 
   for (GraftInt r = row; r < row + PANEL; r++) {
     if (GraftRowLength(c, r) == 0) return false;
     low  = GraftSmaller(low, c->indices[c->starts[r]]);
     high = GraftGreater(high, c->indices[c->starts[r + 1] - 1]);
   }
-  if (high - low >= window / PANEL || !StartMerge(a, row, &merge)) return false;
+  if (high - low >= window / PANEL) return false;
   sums -= PANEL * low;
   GraftPrefetchRows(c, row, PANEL);
-  AddProducts(a, b, merge, (Lanes *)sums);
+  AddProducts(*a, *b, row, (Lanes *)sums);
   for (int j = 0; j < PANEL; j++) GraftTakeSums(c, row + j, PANEL, sums + j);
   return true;
 }
