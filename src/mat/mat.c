@@ -41,7 +41,6 @@ PetscErrorCode GraftSparseCreateFromMat(Mat A, GraftDevice device, GraftSparse *
 {
   GraftDevice    present;
   GraftSparse    sparse;
-  PetscBool      is_aij;
   Mat            aij;
   PetscErrorCode error;
 
@@ -53,8 +52,7 @@ PetscErrorCode GraftSparseCreateFromMat(Mat A, GraftDevice device, GraftSparse *
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(GraftMatAsAIJ(A, "Change of device", &A));
-  PetscCall(GraftIsAIJ(A, &is_aij));
-  if (is_aij) PetscFunctionReturn(GraftAIJUpload(A, device, PETSC_FALSE, copy));
+  if (GraftIsAIJ(A)) PetscFunctionReturn(GraftAIJUpload(A, device, PETSC_FALSE, copy));
   PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, &aij));
   error = GraftAIJUpload(aij, device, PETSC_FALSE, copy);
   PetscCall(MatDestroy(&aij));
@@ -110,7 +108,7 @@ static PetscErrorCode CreateStockCopy(Mat A, Mat *stock)
   PetscFunctionBegin;
   if (GraftIsResident(A)) {
     PetscCall(GraftResidentGetSparse(A, &sparse));
-    PetscCall(GraftAIJCreate(sparse, GraftHasMPIType(A), true, stock));
+    PetscCall(GraftAIJCreate(sparse, GraftHasMPIType(A), stock));
     PetscCall(MatSetBlockSizesFromMats(*stock, A, A));
   } else {
     PetscCall(MatDuplicate(A, MAT_COPY_VALUES, stock));
@@ -129,10 +127,7 @@ PetscErrorCode MatConvertViaStock_Graft(Mat A, MatType type, MatReuse reuse, Mat
   if (strcmp(type, MATSAME) == 0) type = ((PetscObject)A)->type_name;
   PetscCall(CreateStockCopy(A, &stock));
   if (reuse == MAT_REUSE_MATRIX) {
-    PetscBool is_aij;
-
-    PetscCall(GraftIsAIJ(*B, &is_aij));
-    PetscCall(is_aij ? MatCopy(stock, *B, DIFFERENT_NONZERO_PATTERN) : MatConvert(stock, type, MAT_REUSE_MATRIX, B));
+    PetscCall(GraftIsAIJ(*B) ? MatCopy(stock, *B, DIFFERENT_NONZERO_PATTERN) : MatConvert(stock, type, MAT_REUSE_MATRIX, B));
     PetscFunctionReturn(MatDestroy(&stock));
   }
   PetscCall(MatConvert(stock, type, MAT_INPLACE_MATRIX, &stock));
@@ -160,13 +155,23 @@ PetscErrorCode GraftMatReplace(Mat A, Mat *by)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* MatSetNearNullSpace() would insist on a matrix that is set up. */
+static PetscErrorCode ReferenceNullSpace(MatNullSpace from, MatNullSpace *to)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscObjectReference((PetscObject)from));
+  PetscCall(MatNullSpaceDestroy(to));
+  *to = from;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode GraftMatCopyProperties(Mat from, Mat to)
 {
   PetscFunctionBegin;
   PetscCall(MatPropagateSymmetryOptions(from, to));
-  PetscCall(MatSetNullSpace(to, from->nullsp));
-  PetscCall(MatSetTransposeNullSpace(to, from->transnullsp));
-  PetscCall(MatSetNearNullSpace(to, from->nearnullsp));
+  PetscCall(ReferenceNullSpace(from->nullsp, &to->nullsp));
+  PetscCall(ReferenceNullSpace(from->transnullsp, &to->transnullsp));
+  PetscCall(ReferenceNullSpace(from->nearnullsp, &to->nearnullsp));
   to->erroriffailure    = from->erroriffailure;
   to->nooffprocentries  = from->nooffprocentries;
   to->nooffproczerorows = from->nooffproczerorows;

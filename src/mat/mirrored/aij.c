@@ -1,15 +1,12 @@
 #include <sys/mman.h>
 #include "mat/mirrored/aij.h"
 #include "sys/agree.h"
-#include "sys/context.h"
 
-PetscErrorCode GraftIsAIJ(Mat A, PetscBool *is_aij)
+bool GraftIsAIJ(Mat A)
 {
   const char *type = ((PetscObject)A)->type_name;
 
-  PetscFunctionBegin;
-  *is_aij = (PetscBool)(type && (strncmp(type, MATSEQAIJ, strlen(MATSEQAIJ)) == 0 || strncmp(type, MATMPIAIJ, strlen(MATMPIAIJ)) == 0));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return type && (strncmp(type, MATSEQAIJ, strlen(MATSEQAIJ)) == 0 || strncmp(type, MATMPIAIJ, strlen(MATMPIAIJ)) == 0);
 }
 
 bool GraftHasMPIType(Mat A)
@@ -20,13 +17,13 @@ bool GraftHasMPIType(Mat A)
 PetscErrorCode GraftAIJGetParts(Mat A, GraftAIJParts *parts)
 {
   PetscFunctionBegin;
-  *parts = (GraftAIJParts){.parts = A->rmap->size > 1 ? 2 : 1, .blocks = {A}};
+  *parts = (GraftAIJParts){.parts = A->rmap->size > 1 ? 2 : 1, .blocks = {A}, .has_values = !A->structure_only};
   if (GraftHasMPIType(A)) PetscCall(MatMPIAIJGetSeqAIJ(A, &parts->blocks[0], &parts->blocks[1], &parts->ghosts));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* For these arguments PETSc gives its own arrays, which therefore outlast the calls that restore them. */
-PetscErrorCode GraftAIJGetCsr(Mat block, GraftCsr *csr)
+static PetscErrorCode ViewArrays(Mat block, bool with_values, GraftCsr *csr)
 {
   const PetscInt    *starts, *indices;
   const PetscScalar *values = NULL;
@@ -36,11 +33,16 @@ PetscErrorCode GraftAIJGetCsr(Mat block, GraftCsr *csr)
   PetscFunctionBegin;
   PetscCall(MatGetRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &starts, &indices, &done));
   PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "A matrix of type %s does not give its rows", ((PetscObject)block)->type_name);
-  if (!block->structure_only) PetscCall(MatSeqAIJGetArrayRead(block, &values));
+  if (with_values) PetscCall(MatSeqAIJGetArrayRead(block, &values));
   *csr = (GraftCsr){rows, block->cmap->n, starts[rows], (GraftInt *)starts, (GraftInt *)indices, (GraftScalar *)values};
-  if (!block->structure_only) PetscCall(MatSeqAIJRestoreArrayRead(block, &values));
+  if (with_values) PetscCall(MatSeqAIJRestoreArrayRead(block, &values));
   PetscCall(MatRestoreRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &starts, &indices, &done));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftAIJGetCsr(const GraftAIJParts *parts, int part, GraftCsr *csr)
+{
+  return ViewArrays(parts->blocks[part], parts->has_values, csr);
 }
 
 static PetscErrorCode UploadBlocks(const GraftAIJParts *parts, GraftDevice device, PetscBool may_borrow, GraftBlock *diagonal,
@@ -50,7 +52,7 @@ static PetscErrorCode UploadBlocks(const GraftAIJParts *parts, GraftDevice devic
   for (int part = 0; part < parts->parts; part++) {
     GraftCsr csr;
 
-    PetscCall(GraftAIJGetCsr(parts->blocks[part], &csr));
+    PetscCall(GraftAIJGetCsr(parts, part, &csr));
     PetscCall(GraftBlockCreateFromHost(device, &csr, may_borrow, part == GRAFT_DIAGONAL ? diagonal : off_diagonal));
   }
   for (PetscInt k = 1; parts->parts > 1 && k < (*off_diagonal)->csr.columns; k++) {
@@ -75,92 +77,113 @@ PetscErrorCode GraftAIJUpload(Mat A, GraftDevice device, PetscBool may_borrow, G
 }
 
 /* Page faults take most of the time of a download into fresh memory, and large pages make fewer. */
-static PetscErrorCode AllocateFresh(size_t bytes, void *address)
+static void AskForLargePages(void *memory, size_t bytes)
 {
-  const size_t large_page = (size_t)1 << 21;
-  char        *memory;
+  const size_t large_page = (size_t)1 << 21, skipped = -(uintptr_t)memory % large_page;
 
+  if (bytes >= skipped + large_page) (void)madvise((char *)memory + skipped, (bytes - skipped) / large_page * large_page, MADV_HUGEPAGE);
+}
+
+/* PETSc cannot safely enlarge a matrix that was made around the caller's arrays. So a block gets an exact preallocation, and is
+   written in place between these two calls. */
+static PetscErrorCode BeginFilling(Mat block, GraftCsr *csr)
+{
   PetscFunctionBegin;
-  PetscCall(PetscMalloc(PetscMax(bytes, 1), &memory));
-  const size_t skipped = -(uintptr_t)memory % large_page;
-
-  if (bytes >= skipped + large_page) (void)madvise(memory + skipped, (bytes - skipped) / large_page * large_page, MADV_HUGEPAGE);
-  memcpy(address, (void *)&memory, sizeof(memory));
+  PetscCall(ViewArrays(block, true, csr));
+  AskForLargePages(csr->indices, (size_t)csr->entries * sizeof(GraftInt));
+  AskForLargePages(csr->values, (size_t)csr->entries * sizeof(GraftScalar));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode HostCsrCreate(PetscInt rows, PetscInt entries, GraftCsr **csr)
+/* Inserting a sorted, full row from the place where it belongs copies nothing, and only records its length. */
+static PetscErrorCode EndFilling(Mat block, const GraftCsr *csr)
 {
   PetscFunctionBegin;
-  PetscCall(PetscNew(csr));
-  **csr = (GraftCsr){.rows = rows, .entries = entries};
-  PetscCall(AllocateFresh(((size_t)rows + 1) * sizeof(GraftInt), (void *)&(*csr)->starts));
-  PetscCall(AllocateFresh((size_t)entries * sizeof(GraftInt), (void *)&(*csr)->indices));
-  PetscCall(AllocateFresh((size_t)entries * sizeof(GraftScalar), (void *)&(*csr)->values));
+  PetscCall(MatSetOption(block, MAT_SORTED_FULL, PETSC_TRUE));
+  for (PetscInt row = 0; row < csr->rows; row++) {
+    const PetscInt first = csr->starts[row], length = csr->starts[row + 1] - first;
+
+    if (length > 0) PetscUseTypeMethod(block, setvalues, 1, &row, length, csr->indices + first, csr->values + first, INSERT_VALUES);
+  }
+  PetscCall(MatSetOption(block, MAT_SORTED_FULL, PETSC_FALSE));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static void HostCsrDestroy(GraftCsr **csr)
+static PetscErrorCode DownloadRowLengths(GraftScope *scope, GraftSparse a, PetscInt *lengths[2])
 {
-  if (!*csr) return;
-  (void)PetscFree((*csr)->starts);
-  (void)PetscFree((*csr)->indices);
-  (void)PetscFree((*csr)->values);
-  (void)PetscFree(*csr);
-}
+  const PetscInt rows = a->rows->n;
 
-#define AutoHostCsr __attribute__((cleanup(HostCsrDestroy))) GraftCsr
-
-static PetscErrorCode FreeArrays(GraftContainerArgument argument)
-{
-  GraftCsr *csr = GraftContainerContext(argument);
-
-  HostCsrDestroy(&csr);
-  return PETSC_SUCCESS;
-}
-
-/* A matrix made around arrays does not free them. */
-static PetscErrorCode GiveArrays(Mat block, GraftCsr **csr)
-{
   PetscFunctionBegin;
-  PetscCall(GraftComposeContext((PetscObject)block, "GraftHostArrays", *csr, FreeArrays));
-  *csr = NULL;
+  for (int part = 0; part < a->parts; part++) {
+    PetscCall(GraftScopeNewHost(scope, (size_t)rows + 1, &lengths[part]));
+    PetscCall(GraftDownload(a->device, lengths[part], a->blocks[part]->csr.starts, (size_t)rows + 1));
+    for (PetscInt row = 0; row < rows; row++) lengths[part][row] = lengths[part][row + 1] - lengths[part][row];
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* The off-diagonal block gets global columns, and is empty on one rank. */
-static PetscErrorCode DownloadBlock(GraftSparse a, int part, bool with_values, GraftCsr **host)
+/* The off-diagonal block gets global columns. */
+static PetscErrorCode DownloadEntries(GraftSparse a, int part, GraftInt indices[], GraftScalar values[])
 {
-  const GraftCsr *csr = part < a->parts ? &a->blocks[part]->csr : NULL;
+  const GraftCsr *csr = &a->blocks[part]->csr;
 
   PetscFunctionBegin;
-  PetscCall(HostCsrCreate(a->rows->n, csr ? csr->entries : 0, host));
-  if (!csr) PetscFunctionReturn(PetscArrayzero((*host)->starts, a->rows->n + 1));
-  PetscCall(GraftDownload(a->device, (*host)->starts, csr->starts, (size_t)csr->rows + 1));
-  PetscCall(GraftDownload(a->device, (*host)->indices, csr->indices, csr->entries));
-  if (with_values) PetscCall(GraftDownload(a->device, (*host)->values, csr->values, csr->entries));
-  else PetscCall(PetscArrayzero((*host)->values, csr->entries));
-  for (PetscInt e = 0; part == GRAFT_OFF_DIAGONAL && e < csr->entries; e++) (*host)->indices[e] = a->ghosts->columns[(*host)->indices[e]];
+  PetscCall(GraftDownload(a->device, indices, csr->indices, csr->entries));
+  PetscCall(GraftDownload(a->device, values, csr->values, csr->entries));
+  for (PetscInt e = 0; part == GRAFT_OFF_DIAGONAL && e < csr->entries; e++) indices[e] = a->ghosts->columns[indices[e]];
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode GraftAIJCreate(GraftSparse a, bool mpi, bool with_values, Mat *A)
+static PetscErrorCode FillBlocks(GraftSparse a, Mat A)
 {
-  AutoHostCsr  *own = NULL;
-  AutoHostCsr  *off = NULL;
   GraftAIJParts parts;
+  GraftCsr      host;
 
   PetscFunctionBegin;
-  GraftCallAgreed(a->comm, DownloadBlock(a, GRAFT_DIAGONAL, with_values, &own));
-  if (mpi) {
-    GraftCallAgreed(a->comm, DownloadBlock(a, GRAFT_OFF_DIAGONAL, with_values, &off));
-    PetscCall(MatCreateMPIAIJWithSplitArrays(a->comm, a->rows->n, a->columns->n, a->rows->N, a->columns->N, own->starts, own->indices,
-                                             own->values, off->starts, off->indices, off->values, A));
-  } else PetscCall(MatCreateSeqAIJWithArrays(a->comm, a->rows->n, a->columns->n, own->starts, own->indices, own->values, A));
-  PetscCall(GraftAIJGetParts(*A, &parts));
-  PetscCall(GiveArrays(parts.blocks[GRAFT_DIAGONAL], &own));
-  if (mpi) PetscCall(GiveArrays(parts.blocks[GRAFT_OFF_DIAGONAL], &off));
-  PetscCall(MatSetOption(*A, MAT_NEW_NONZERO_LOCATION_ERR, PETSC_FALSE));
+  PetscCall(GraftAIJGetParts(A, &parts));
+  for (int part = 0; part < a->parts; part++) {
+    PetscCall(BeginFilling(parts.blocks[part], &host));
+    PetscCall(DownloadEntries(a, part, host.indices, host.values));
+    PetscCall(EndFilling(parts.blocks[part], &host));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Assemble(Mat A)
+{
+  PetscFunctionBegin;
+  PetscCall(MatSetOption(A, MAT_NO_OFF_PROC_ENTRIES, PETSC_TRUE));
+  PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatSetOption(A, MAT_NO_OFF_PROC_ENTRIES, PETSC_FALSE));
+  PetscCall(MatSetOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void LetGo(Mat *A)
+{
+  (void)MatDestroy(A);
+}
+
+#define AutoMat __attribute__((cleanup(LetGo))) Mat
+
+PetscErrorCode GraftAIJCreate(GraftSparse a, bool mpi, Mat *result)
+{
+  GraftScopeBegin(scope, a->device, "MatConvert");
+  AutoMat   A          = NULL;
+  PetscInt *lengths[2] = {NULL, NULL};
+
+  PetscFunctionBegin;
+  GraftCallAgreed(a->comm, DownloadRowLengths(&scope, a, lengths));
+  PetscCall(MatCreate(a->comm, &A));
+  PetscCall(MatSetSizes(A, a->rows->n, a->columns->n, a->rows->N, a->columns->N));
+  PetscCall(MatSetType(A, mpi ? MATMPIAIJ : MATSEQAIJ));
+  PetscCall(MatSeqAIJSetPreallocation(A, 0, lengths[GRAFT_DIAGONAL]));
+  PetscCall(MatMPIAIJSetPreallocation(A, 0, lengths[GRAFT_DIAGONAL], 0, lengths[GRAFT_OFF_DIAGONAL]));
+  GraftCallAgreed(a->comm, FillBlocks(a, A));
+  PetscCall(Assemble(A));
+  PetscCall(PetscObjectReference((PetscObject)A));
+  *result = A;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -179,35 +202,50 @@ PetscErrorCode GraftAIJDownloadValues(GraftSparse a, Mat A)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static void AppendEntry(GraftCsr *to, const GraftCsr *from, PetscInt e, PetscInt column_offset)
+/* Moves the next entry of one list to another; `entries` counts those that each has passed. */
+static void MoveEntry(GraftCsr *from, PetscInt column_offset, GraftCsr *to)
 {
-  to->indices[to->entries]  = from->indices[e] + column_offset;
-  to->values[to->entries++] = from->values[e];
+  to->indices[to->entries]  = from->indices[from->entries] + column_offset;
+  to->values[to->entries++] = from->values[from->entries++];
 }
 
-PetscErrorCode GraftAIJCreateLocalRows(GraftSparse a, Mat *A)
+static PetscErrorCode FillWithBothBlocks(GraftScope *scope, GraftSparse a, const PetscInt lengths[], const PetscInt off_lengths[], Mat A)
 {
-  const PetscInt first = a->columns->rstart;
-  AutoHostCsr   *own   = NULL;
-  AutoHostCsr   *off   = NULL;
-  AutoHostCsr   *all   = NULL;
-  PetscInt       entries;
+  const PetscInt first   = a->columns->rstart;
+  GraftCsr       from[2] = {{0}, {0}}, *off = &from[GRAFT_OFF_DIAGONAL], all;
 
   PetscFunctionBegin;
-  PetscCall(DownloadBlock(a, GRAFT_DIAGONAL, true, &own));
-  PetscCall(DownloadBlock(a, GRAFT_OFF_DIAGONAL, true, &off));
-  PetscCall(PetscIntSumError(own->entries, off->entries, &entries));
-  PetscCall(HostCsrCreate(own->rows, entries, &all));
-  all->entries = all->starts[0] = 0;
-  for (PetscInt row = 0; row < all->rows; row++) {
-    PetscInt e = off->starts[row];
-
-    for (; e < off->starts[row + 1] && off->indices[e] < first; e++) AppendEntry(all, off, e, 0);
-    for (PetscInt d = own->starts[row]; d < own->starts[row + 1]; d++) AppendEntry(all, own, d, first);
-    for (; e < off->starts[row + 1]; e++) AppendEntry(all, off, e, 0);
-    all->starts[row + 1] = all->entries;
+  for (int part = 0; part < 2; part++) {
+    PetscCall(GraftScopeNewHost(scope, a->blocks[part]->csr.entries, &from[part].indices));
+    PetscCall(GraftScopeNewHost(scope, a->blocks[part]->csr.entries, &from[part].values));
+    PetscCall(DownloadEntries(a, part, from[part].indices, from[part].values));
   }
-  PetscCall(MatCreateSeqAIJWithArrays(PETSC_COMM_SELF, all->rows, a->columns->N, all->starts, all->indices, all->values, A));
-  PetscCall(GiveArrays(*A, &all));
+  PetscCall(BeginFilling(A, &all));
+  all.entries = 0;
+  for (PetscInt row = 0; row < all.rows; row++) {
+    const PetscInt off_end = off->entries + off_lengths[row];
+
+    while (off->entries < off_end && off->indices[off->entries] < first) MoveEntry(off, 0, &all);
+    for (PetscInt k = off_lengths[row]; k < lengths[row]; k++) MoveEntry(&from[GRAFT_DIAGONAL], first, &all);
+    while (off->entries < off_end) MoveEntry(off, 0, &all);
+  }
+  PetscCall(EndFilling(A, &all));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftAIJCreateLocalRows(GraftSparse a, Mat *result)
+{
+  GraftScopeBegin(scope, a->device, "MatGetRow");
+  AutoMat   A          = NULL;
+  PetscInt *lengths[2] = {NULL, NULL};
+
+  PetscFunctionBegin;
+  PetscCall(DownloadRowLengths(&scope, a, lengths));
+  for (PetscInt row = 0; row < a->rows->n; row++) lengths[GRAFT_DIAGONAL][row] += lengths[GRAFT_OFF_DIAGONAL][row];
+  PetscCall(MatCreateSeqAIJ(PETSC_COMM_SELF, a->rows->n, a->columns->N, 0, lengths[GRAFT_DIAGONAL], &A));
+  PetscCall(FillWithBothBlocks(&scope, a, lengths[GRAFT_DIAGONAL], lengths[GRAFT_OFF_DIAGONAL], A));
+  PetscCall(Assemble(A));
+  PetscCall(PetscObjectReference((PetscObject)A));
+  *result = A;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

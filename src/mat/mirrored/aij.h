@@ -9,19 +9,20 @@ typedef struct {
   int             parts;
   Mat             blocks[2];
   const PetscInt *ghosts;
+  bool            has_values; /* false with MAT_STRUCTURE_ONLY */
 } GraftAIJParts;
 
-PetscErrorCode GraftIsAIJ(Mat, PetscBool *);
+bool           GraftIsAIJ(Mat);
 bool           GraftHasMPIType(Mat);
 PetscErrorCode GraftAIJGetParts(Mat, GraftAIJParts *);
-/* A view of the arrays of a sequential AIJ matrix, valid until that changes. */
-PetscErrorCode GraftAIJGetCsr(Mat block, GraftCsr *);
+/* A view of the arrays of one block, valid until that changes. */
+PetscErrorCode GraftAIJGetCsr(const GraftAIJParts *, int part, GraftCsr *);
 
 /* Collective. */
 PetscErrorCode GraftAIJUpload(Mat, GraftDevice, PetscBool may_borrow, GraftSparse *);
-/* Collective. A new MATSEQAIJ, or MATMPIAIJ if asked. Without `with_values` it holds zeros. */
-PetscErrorCode GraftAIJCreate(GraftSparse, bool mpi, bool with_values, Mat *);
+/* Collective. A new MATSEQAIJ, or MATMPIAIJ if asked. */
+PetscErrorCode GraftAIJCreate(GraftSparse, bool mpi, Mat *);
 /* Into a matrix of the same pattern. */
 PetscErrorCode GraftAIJDownloadValues(GraftSparse, Mat);
-/* A MATSEQAIJ of this rank's rows, with global columns. */
+/* For a matrix on several ranks, a MATSEQAIJ of this rank's rows, with global columns. */
 PetscErrorCode GraftAIJCreateLocalRows(GraftSparse, Mat *);

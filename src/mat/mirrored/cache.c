@@ -130,7 +130,7 @@ static PetscErrorCode HasNewPattern(const GraftAIJParts *parts, const GraftMirro
     GraftBlock       cached = mirror->sparse->blocks[part];
     GraftCsr         host;
 
-    PetscCall(GraftAIJGetCsr(parts->blocks[part], &host));
+    PetscCall(GraftAIJGetCsr(parts, part, &host));
     *changed = now.id != then.id || now.nonzero_state != then.nonzero_state || now.columns != then.columns;
     *changed = *changed || host.entries != cached->csr.entries;
     if (cached->borrowed) *changed = *changed || host.starts != cached->csr.starts || host.indices != cached->csr.indices;
@@ -156,7 +156,7 @@ static PetscErrorCode Refresh(Mat A, const GraftAIJParts *parts, GraftMirror *mi
   for (int part = 0; part < parts->parts && !new_pattern; part++) {
     GraftCsr host;
 
-    PetscCall(GraftAIJGetCsr(parts->blocks[part], &host));
+    PetscCall(GraftAIJGetCsr(parts, part, &host));
     PetscCall(GraftBlockUploadValues(mirror->sparse->blocks[part], host.values));
   }
   PetscCall(Restamp(A, mirror));
@@ -186,7 +186,7 @@ static PetscErrorCode Compare(const GraftAIJParts *parts, GraftSparse sparse)
     const size_t    entries = (size_t)cached->entries;
     GraftCsr        host;
 
-    PetscCall(GraftAIJGetCsr(parts->blocks[part], &host));
+    PetscCall(GraftAIJGetCsr(parts, part, &host));
     PetscCall(CompareArray(&scope, cached->starts, host.starts, ((size_t)host.rows + 1) * sizeof(GraftInt), "rows"));
     if (host.columns == cached->columns)
       PetscCall(CompareArray(&scope, cached->indices, host.indices, entries * sizeof(GraftInt), "columns"));

@@ -111,11 +111,10 @@ PetscErrorCode MatProductSetFromOptions_Graft(Mat C)
   PetscFunctionBegin;
   if (C->ops->productsymbolic) PetscFunctionReturn(PETSC_SUCCESS);
   for (const Mat *A = operands.list; *A; A++) {
-    PetscBool is_aij, is_maij;
+    PetscBool is_maij;
 
-    PetscCall(GraftIsAIJ(*A, &is_aij));
     PetscCall(PetscObjectTypeCompareAny((PetscObject)*A, &is_maij, MATSEQMAIJ, MATMPIMAIJ, ""));
-    all_sparse   = all_sparse && (is_aij || is_maij || GraftIsResident(*A));
+    all_sparse   = all_sparse && (GraftIsAIJ(*A) || is_maij || GraftIsResident(*A));
     all_mirrored = all_mirrored && GraftIsMirrored(*A);
     any_resident = any_resident || GraftIsResident(*A);
   }

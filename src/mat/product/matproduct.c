@@ -61,12 +61,12 @@ PetscErrorCode GraftProductDevice(Mat C, GraftDevice *device)
 /* A stock matrix does not report every change, so its values are uploaded each time. */
 static PetscErrorCode CopyOperand(Mat A, GraftDevice device, GraftMirror *copy)
 {
-  Mat       converted = NULL;
-  PetscBool is_aij;
+  Mat converted = NULL;
 
   PetscFunctionBegin;
   PetscCall(GraftMatAsAIJ(A, "Change of device", &A));
-  PetscCall(GraftIsAIJ(A, &is_aij));
+  const bool is_aij = GraftIsAIJ(A);
+
   if (!is_aij) PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, &converted));
   if (copy->device != device) GraftSparseDestroy(&copy->sparse);
   copy->device               = device;

@@ -8,17 +8,15 @@
 static PetscErrorCode ChooseType(Mat C, MatType *root)
 {
   const GraftOperands operands = GraftOperandsOf(C);
-  PetscBool           is_aij;
 
   PetscFunctionBegin;
-  PetscCall(GraftIsAIJ(C, &is_aij));
   *root = graft_settings.takeover ? MATAIJ : MATAIJGRAFT;
   if (GraftMatIsNamed(C)) {
     *root = ((PetscObject)C)->type_name + strlen("seq");
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   for (const Mat *A = operands.list; *A; A++) {
-    if (GraftIsResident(*A) && !is_aij) {
+    if (GraftIsResident(*A) && !GraftIsAIJ(C)) {
       *root = MATGRAFT;
       break;
     }
@@ -48,7 +46,7 @@ static PetscErrorCode RebuildOnHost(Mat C, GraftSparse sparse)
   Mat stock;
 
   PetscFunctionBegin;
-  PetscCall(GraftAIJCreate(sparse, GraftHasMPIType(C), true, &stock));
+  PetscCall(GraftAIJCreate(sparse, GraftHasMPIType(C), &stock));
   PetscCall(MatSetBlockSizesFromMats(stock, C, C));
   PetscCall(GraftMirrorSubclass(stock, GraftMirrorIsNamed(C) ? ((PetscObject)C)->type_name : NULL));
   stock->product              = C->product;

@@ -47,7 +47,7 @@ static PetscErrorCode CreateHost(Mat A)
 
   PetscFunctionBegin;
   PetscCall(GraftResidentGetSparse(A, &sparse));
-  PetscCall(GraftAIJCreate(sparse, GraftHasMPIType(A), true, &a->host));
+  PetscCall(GraftAIJCreate(sparse, GraftHasMPIType(A), &a->host));
   PetscCall(GraftMirrorSubclass(a->host, MATAIJGRAFT));
   PetscCall(GraftResidentReplayOptions(A));
   PetscCall(GraftMirrorSetSparse(a->host, sparse));
@@ -106,7 +106,7 @@ PetscErrorCode GraftResidentGetLocalRows(Mat A, const char name[], Mat *rows)
   const bool is_new = a->local_rows_version != GraftSparseVersion(sparse);
 
   if (is_new) PetscCall(MatDestroy(&a->local_rows));
-  if (!a->local_rows && GraftHasMPIType(A)) {
+  if (!a->local_rows && sparse->ghosts) {
     PetscCall(GraftAIJCreateLocalRows(sparse, &a->local_rows));
   } else if (!a->local_rows) {
     PetscCall(GraftResidentGetHost(A, NULL, rows));

@@ -235,6 +235,66 @@ static PetscErrorCode RandomWalk(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Each block outgrows its arrays in turn, in both orders. */
+static PetscErrorCode AddEntriesTo(Mat A, bool own_first)
+{
+  PetscInt first, end, n;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatGetSize(A, NULL, &n));
+  PetscCall(MatGetOwnershipRange(A, &first, &end));
+  PetscCall(MatSetOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  for (PetscInt k = 0; k < n; k++) PetscCall(MatSetValue(A, first, (k + (own_first ? first : end)) % n, 1, ADD_VALUES));
+  PetscCall(Assemble(A));
+  RecordMat(A);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The host arrays of these matrices were filled from the device. */
+static PetscErrorCode GrowingDownloads(void)
+{
+  Mat A, made[2];
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateGridMat(12, 0.5, &A));
+  for (int own_first = 0; own_first < 2; own_first++) {
+    PetscCall(MatMatMult(A, A, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &made[0]));
+    PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, &made[1]));
+    for (PetscInt i = 0; i < LENGTH(made); i++) {
+      PetscCall(AddEntriesTo(made[i], own_first));
+      PetscCall(MatDestroy(&made[i]));
+    }
+  }
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* They are attached before the host copy exists, and outlast it. */
+static PetscErrorCode NullSpaces(void)
+{
+  MatNullSpace constants, found[3];
+  Mat          A;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, NULL, &constants));
+  PetscCall(CreateGridMat(5, 0, &A));
+  PetscCall(MatSetNullSpace(A, constants));
+  PetscCall(MatSetTransposeNullSpace(A, constants));
+  PetscCall(MatSetNearNullSpace(A, constants));
+  PetscCall(MatSeqAIJSetPreallocation(A, 5, NULL));
+  PetscCall(MatMPIAIJSetPreallocation(A, 5, NULL, 5, NULL));
+  PetscCall(InsertGrid(A, 5, 0.5));
+  RecordMat(A);
+  PetscCall(MatConvert(A, MATAIJ, MAT_INPLACE_MATRIX, &A));
+  PetscCall(MatGetNullSpace(A, &found[0]));
+  PetscCall(MatGetTransposeNullSpace(A, &found[1]));
+  PetscCall(MatGetNearNullSpace(A, &found[2]));
+  for (PetscInt i = 0; i < LENGTH(found); i++) Expect(found[i] == constants);
+  PetscCall(MatNullSpaceDestroy(&constants));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 const Case host_cases[] = {
     {"queries", Queries, EACH_MATRIX},
     {"relaxation", Relaxation, EACH_MATRIX},
@@ -242,5 +302,7 @@ const Case host_cases[] = {
     {"dense", Dense, EACH_MATRIX},
     {"wrappers", Wrappers, EACH_MATRIX},
     {"random_walk", RandomWalk, EACH_MATRIX | EACH_LAYOUT},
+    {"growing_downloads", GrowingDownloads, EACH_MATRIX},
+    {"null_spaces", NullSpaces, EACH_MATRIX},
     {0},
 };
