@@ -13,6 +13,11 @@ GRAFT_INLINE GraftReal GraftRealPart(GraftScalar x)
   return x.re;
 }
 
+GRAFT_INLINE GraftReal GraftImaginaryPart(GraftScalar x)
+{
+  return x.im;
+}
+
 GRAFT_INLINE GraftScalar GraftConjugate(GraftScalar x)
 {
   return {x.re, -x.im};

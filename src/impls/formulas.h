@@ -102,6 +102,14 @@ GRAFT_INLINE GraftScalar GraftReductionStart(GraftReduction reduction)
   return reduction == GRAFT_REDUCE_PRODUCT ? 1 : 0;
 }
 
+/* |a x|^2, by parts: a complex product would make NaN of an infinite x. */
+GRAFT_INLINE GraftReal GraftScaledSquare(GraftReal a, GraftScalar x)
+{
+  const GraftReal real = a * GraftRealPart(x), imaginary = a * GraftImaginaryPart(x);
+
+  return sizeof(GraftScalar) == sizeof(GraftReal) ? real * real : real * real + imaginary * imaginary;
+}
+
 GRAFT_INLINE GraftScalar GraftReductionTerm(GraftReduction reduction, GraftReal a, GraftScalar x, GraftScalar y)
 {
   const GraftScalar zero = 0;
@@ -111,7 +119,7 @@ GRAFT_INLINE GraftScalar GraftReductionTerm(GraftReduction reduction, GraftReal 
   case GRAFT_REDUCE_MAX_ABS:
     return GraftAbs(x);
   case GRAFT_REDUCE_SUM_SQUARES:
-    return GraftRealPart((a * x) * GraftConjugate(a * x));
+    return GraftScaledSquare(a, x);
   case GRAFT_REDUCE_DOT:
     return x * GraftConjugate(y);
   case GRAFT_REDUCE_TDOT:

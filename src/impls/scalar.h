@@ -36,6 +36,11 @@ GRAFT_INLINE GraftReal GraftRealPart(GraftScalar x)
   return x;
 }
 
+GRAFT_INLINE GraftReal GraftImaginaryPart(__attribute__((unused)) GraftScalar x)
+{
+  return 0;
+}
+
 GRAFT_INLINE GraftScalar GraftConjugate(GraftScalar x)
 {
   return x;
@@ -49,9 +54,10 @@ GRAFT_INLINE GraftReal GraftAbs(GraftScalar x)
   #include <complex.h>
 
 typedef double _Complex GraftScalar;
-  #define GraftRealPart  creal
-  #define GraftConjugate conj
-  #define GraftAbs       cabs
+  #define GraftRealPart      creal
+  #define GraftImaginaryPart cimag
+  #define GraftConjugate     conj
+  #define GraftAbs           cabs
 #else
   #include "impls/complex.hpp"
 #endif
