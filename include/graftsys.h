@@ -35,7 +35,8 @@ typedef enum {
   GRAFT_USAGE_BYTES_TO_DEVICE,
   GRAFT_USAGE_BYTES_TO_HOST,
   GRAFT_USAGE_DEVICE_BYTES,     /* in use now, on all GPUs */
-  GRAFT_USAGE_PEAK_DEVICE_BYTES /* the most that was in use at once */
+  GRAFT_USAGE_PEAK_DEVICE_BYTES /* the most that was in use at once, since GraftResetPeakUsage() if that was called */
 } GraftUsageCounter;
 
 GRAFT_EXTERN PetscErrorCode GraftGetUsage(GraftUsageCounter, PetscInt64 *);
+GRAFT_EXTERN PetscErrorCode GraftResetPeakUsage(void);

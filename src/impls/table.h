@@ -43,6 +43,8 @@ typedef struct {
   void (*release_pinned)(void *memory);
   /* The bytes held through allocate(), now and at most. */
   void (*memory_in_use)(size_t *now, size_t *peak);
+  /* Makes the peak what is held now. */
+  void (*reset_peak)(void);
   /* Whether a pointer from anywhere, also from the user's own allocator, is in the device's memory. */
   bool (*is_device_memory)(const void *pointer);
 

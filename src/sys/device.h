@@ -20,6 +20,7 @@ PetscErrorCode GraftDeviceCheckDefault(void);
 void           GraftDevicesStop(void);
 /* The memory of all GPUs that this rank uses. */
 void GraftDevicesGetMemory(size_t *now, size_t *peak);
+void GraftDevicesResetPeak(void);
 
 #define GraftCallDevice(device, slot, ...) \
   do { \

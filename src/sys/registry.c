@@ -154,6 +154,13 @@ void GraftDevicesGetMemory(size_t *now, size_t *peak)
   }
 }
 
+void GraftDevicesResetPeak(void)
+{
+  for (const Entry *entry = entries; entry < entries + ENTRY_COUNT; entry++) {
+    if (entry->device.started) entry->device.ops->runtime->reset_peak();
+  }
+}
+
 /*@C
   GraftDeviceGetTypes - Lists the devices that Graft knows, usable or not. The list belongs to Graft.
 @*/

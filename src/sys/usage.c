@@ -121,3 +121,16 @@ PetscErrorCode GraftGetUsage(GraftUsageCounter counter, PetscInt64 *value)
   else *value = counters[counter];
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+/*@C
+  GraftResetPeakUsage - Lowers this rank's `GRAFT_USAGE_PEAK_DEVICE_BYTES` to the bytes in use now, to measure the work that follows.
+
+  Note:
+  The report of `-graft_view` then gives the peak since the last such call.
+@*/
+PetscErrorCode GraftResetPeakUsage(void)
+{
+  PetscFunctionBegin;
+  GraftDevicesResetPeak();
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -120,6 +120,7 @@ PetscErrorCode StartCounting(void)
 {
   PetscFunctionBeginUser;
   if (setting.stock) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(GraftResetPeakUsage());
   for (PetscInt c = 0; c < LENGTH(counted_from); c++) PetscCall(GraftGetUsage((GraftUsageCounter)c, &counted_from[c]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

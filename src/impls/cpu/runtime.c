@@ -123,6 +123,11 @@ static void MemoryInUse(size_t *now, size_t *peak)
   *peak = state.peak_bytes;
 }
 
+static void ResetPeak(void)
+{
+  state.peak_bytes = state.bytes;
+}
+
 static bool IsDeviceMemory(const void *pointer)
 {
   return pointer != NULL;
@@ -174,6 +179,7 @@ static const GraftRuntimeOps runtime = {
     .allocate_pinned  = Allocate,
     .release_pinned   = GraftCpuRelease,
     .memory_in_use    = MemoryInUse,
+    .reset_peak       = ResetPeak,
     .is_device_memory = IsDeviceMemory,
     .upload           = Copy,
     .download         = Copy,

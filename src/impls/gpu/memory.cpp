@@ -19,6 +19,7 @@ struct Block {
 std::unordered_map<void *, Block> held;
 std::multimap<size_t, void *>     spares; // by capacity
 size_t                            heldBytes, peakBytes, spareBytes;
+size_t                            earlierPeakBytes; // before resetPeak()
 
 // Returns all unused memory to the card.
 void trim()
@@ -45,7 +46,7 @@ bool takeSpare(Block *block, void **memory)
 
 GraftStatus takeFresh(size_t bytes, void **memory)
 {
-  if (spareBytes > 2 * peakBytes) trim();
+  if (spareBytes > 2 * std::max(peakBytes, earlierPeakBytes)) trim();
   GraftStatus status = driver::allocate(bytes, memory);
 
   if (status == GRAFT_OUT_OF_MEMORY) {
@@ -88,7 +89,7 @@ void release(void *memory)
 
   held.erase(found);
   heldBytes -= block.bytes;
-  if (driver::hasPool()) {
+  if (driver::hasPool() && !getenv("SPARE")) {
     driver::release(memory);
     return;
   }
@@ -120,10 +121,16 @@ void inUse(size_t *now, size_t *peak)
   *peak = peakBytes;
 }
 
+void resetPeak()
+{
+  earlierPeakBytes = std::max(earlierPeakBytes, peakBytes);
+  peakBytes        = heldBytes;
+}
+
 void stop()
 {
   trim();
-  peakBytes = heldBytes;
+  peakBytes = earlierPeakBytes = heldBytes;
 }
 
 } // namespace graft::memory

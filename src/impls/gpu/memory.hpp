@@ -11,6 +11,7 @@ void        release(void *memory);
 GraftStatus allocatePinned(size_t bytes, void **memory);
 void        releasePinned(void *memory);
 void        inUse(size_t *now, size_t *peak);
+void        resetPeak();
 void        stop();
 
 } // namespace graft::memory

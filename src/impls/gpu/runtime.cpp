@@ -183,6 +183,7 @@ GraftRuntimeOps runtimeOps = {
     .allocate_pinned  = memory::allocatePinned,
     .release_pinned   = memory::releasePinned,
     .memory_in_use    = memory::inUse,
+    .reset_peak       = memory::resetPeak,
     .is_device_memory = driver::isDeviceMemory,
     .upload           = staging::upload,
     .download         = staging::download,

@@ -3,19 +3,16 @@
 
 static const char no_device_memory[] = "the cpu device has no memory of its own";
 
-/* Gives the most device memory that the solve held beyond what was in use before. The peak counter cannot be reset, so it
-   helps only when it moves; hence these cases go from small to large. */
+/* Gives the most device memory that the solve held beyond what was in use before. */
 static PetscErrorCode MeasureSolve(PetscInt side, PetscInt64 *most, PetscInt64 *matrix)
 {
-  PetscInt64 before, peak;
-  MatInfo    info;
-  KSP        ksp;
-  Mat        A;
-  Vec        x, b;
+  MatInfo info;
+  KSP     ksp;
+  Mat     A;
+  Vec     x, b;
 
   PetscFunctionBeginUser;
   PetscCall(StartCounting());
-  PetscCall(GraftGetUsage(GRAFT_USAGE_DEVICE_BYTES, &before));
   PetscCall(CreateGridMat(side, 0, &A));
   PetscCall(MatGetInfo(A, MAT_LOCAL, &info));
   *matrix = (PetscInt64)(info.nz_used * (sizeof(PetscScalar) + sizeof(PetscInt))) + LocalSize(side * side) * (PetscInt64)sizeof(PetscInt);
@@ -23,8 +20,7 @@ static PetscErrorCode MeasureSolve(PetscInt side, PetscInt64 *most, PetscInt64 *
   PetscCall(FillOnHost(b, 1));
   PetscCall(CreateSolver(A, "-ksp_type cg -pc_type jacobi", 5, &ksp));
   PetscCall(KSPSolve(ksp, b, x));
-  PetscCall(GraftGetUsage(GRAFT_USAGE_PEAK_DEVICE_BYTES, &peak));
-  *most = Counted(GRAFT_USAGE_PEAK_DEVICE_BYTES) > 0 ? peak - before : Counted(GRAFT_USAGE_DEVICE_BYTES);
+  *most = Counted(GRAFT_USAGE_PEAK_DEVICE_BYTES);
   PetscCall(DestroySolver(&ksp));
   PetscCall(VecDestroy(&x));
   PetscCall(VecDestroy(&b));
@@ -125,6 +121,22 @@ static PetscErrorCode LazyVectors(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode PeakIsReset(void)
+{
+  Vec x;
+
+  PetscFunctionBeginUser;
+  if (!setting.own_memory) PetscFunctionReturn(Skip(no_device_memory));
+  for (PetscInt local = 4000; local >= 1000; local /= 2) {
+    PetscCall(StartCounting());
+    PetscCall(CreateEmptyVec(KIND_OURS, local, &x));
+    PetscCall(VecShift(x, 1));
+    PetscCall(VecDestroy(&x));
+    ExpectCount(Counted(GRAFT_USAGE_PEAK_DEVICE_BYTES), local * (PetscInt64)sizeof(PetscScalar));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* A simulated card has 4 GiB. */
 static PetscErrorCode Exhaustion(void)
 {
@@ -151,6 +163,7 @@ const Case memory_cases[] = {
     {"twice_the_matrix", TwiceTheMatrix, INDEPENDENT | EACH_MATRIX},
     {"nothing_leaks", NothingLeaks, INDEPENDENT | EACH_MATRIX},
     {"lazy_vectors", LazyVectors, INDEPENDENT},
+    {"peak_is_reset", PeakIsReset, INDEPENDENT},
     {"exhaustion", Exhaustion, INDEPENDENT},
     {0},
 };
