@@ -84,7 +84,7 @@ void GraftCpuRelease(void *memory)
 
 GraftStatus GraftCpuRefuse(size_t needed, size_t cap)
 {
-  (void)snprintf(state.error, sizeof(state.error), "the work space is capped at %zu bytes, but %zu bytes are needed", cap, needed);
+  (void)snprintf(state.error, sizeof(state.error), "the product needs %zu bytes of work space, but is limited to %zu", needed, cap);
   return GRAFT_OUT_OF_MEMORY;
 }
 
