@@ -1,4 +1,5 @@
 #include <petscsf.h>
+#include "sys/agree.h"
 #include "sys/halo.h"
 #include "sys/scope.h"
 #include "sys/usage.h"
@@ -51,6 +52,16 @@ static PetscErrorCode CopyPlan(PetscSF forest, GraftHalo halo)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode Plan(PetscSF forest, PetscLayout layout, PetscInt count, const PetscInt ghosts[], GraftHalo halo)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscSFSetType(forest, PETSCSFBASIC));
+  PetscCall(PetscSFSetGraphLayout(forest, layout, count, NULL, PETSC_OWN_POINTER, ghosts));
+  PetscCall(PetscSFSetUp(forest));
+  GraftCallAgreed(layout->comm, CopyPlan(forest, halo));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode GraftHaloCreate(GraftDevice device, PetscLayout layout, PetscInt count, const PetscInt ghosts[], GraftHalo *halo)
 {
   PetscMPIInt size;
@@ -63,10 +74,7 @@ PetscErrorCode GraftHaloCreate(GraftDevice device, PetscLayout layout, PetscInt 
   if (size == 1) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscCommDuplicate(layout->comm, &(*halo)->comm, &(*halo)->tag));
   PetscCall(PetscSFCreate(layout->comm, &forest));
-  PetscCall(PetscSFSetType(forest, PETSCSFBASIC));
-  PetscCall(PetscSFSetGraphLayout(forest, layout, count, NULL, PETSC_OWN_POINTER, ghosts));
-  PetscCall(PetscSFSetUp(forest));
-  const PetscErrorCode error = CopyPlan(forest, *halo);
+  const PetscErrorCode error = Plan(forest, layout, count, ghosts, *halo);
 
   PetscCall(PetscSFDestroy(&forest));
   PetscCall(error);

@@ -27,7 +27,7 @@ struct _n_GraftHalo {
   MPI_Request  *requests;
 };
 
-/* Collective. The ghosts are global indices, in the order of their owners. */
+/* Collective. The ghosts are global indices, in the order of their owners. On failure the halo is left for its destructor. */
 PetscErrorCode GraftHaloCreate(GraftDevice, PetscLayout, PetscInt count, const PetscInt ghosts[], GraftHalo *);
 /* Collective. A halo for fetching only, in which each entry of another stands for a run of entries. Negative indices are not packed. */
 PetscErrorCode GraftHaloCreateExpanded(GraftHalo, const PetscInt shared_lengths[], const PetscInt ghost_lengths[],

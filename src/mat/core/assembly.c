@@ -154,26 +154,35 @@ PetscErrorCode GraftAssemblyApply(GraftAssembly assembly, const PetscScalar valu
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode ListOffDiagonal(GraftScope *scope, GraftSparse a, PetscInt *rows[], PetscInt *columns[])
+{
+  const GraftCsr *csr = &a->blocks[GRAFT_OFF_DIAGONAL]->csr;
+  GraftInt       *rows_on_device;
+
+  PetscFunctionBegin;
+  PetscCall(GraftScopeNew(scope, csr->entries, &rows_on_device));
+  PetscCall(GraftScopeNewHost(scope, csr->entries, rows));
+  PetscCall(GraftScopeNewHost(scope, csr->entries, columns));
+  GraftCallDevice(a->device, sparse->expand_rows, csr, rows_on_device);
+  PetscCall(GraftDownload(a->device, *rows, rows_on_device, csr->entries));
+  PetscCall(GraftDownload(a->device, *columns, csr->indices, csr->entries));
+  for (PetscInt e = 0; e < csr->entries; e++) {
+    (*rows)[e] += a->rows->rstart;
+    (*columns)[e] = a->ghosts->columns[(*columns)[e]];
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The pattern of the off-diagonal block goes by way of the host; it is of the size of the halo. */
 static PetscErrorCode TransposeOffDiagonal(GraftSparse a, GraftAssembly *assembly, GraftSparse *transpose)
 {
   GraftScopeBegin(scope, a->device, "MatTranspose");
-  const GraftCsr *csr = &a->blocks[GRAFT_OFF_DIAGONAL]->csr;
-  GraftInt       *rows_on_device;
-  PetscInt       *rows, *columns;
+  const PetscInt count = a->blocks[GRAFT_OFF_DIAGONAL]->csr.entries;
+  PetscInt      *rows = NULL, *columns = NULL;
 
   PetscFunctionBegin;
-  PetscCall(GraftScopeNew(&scope, csr->entries, &rows_on_device));
-  PetscCall(GraftScopeNewHost(&scope, csr->entries, &rows));
-  PetscCall(GraftScopeNewHost(&scope, csr->entries, &columns));
-  GraftCallDevice(a->device, sparse->expand_rows, csr, rows_on_device);
-  PetscCall(GraftDownload(a->device, rows, rows_on_device, csr->entries));
-  PetscCall(GraftDownload(a->device, columns, csr->indices, csr->entries));
-  for (PetscInt e = 0; e < csr->entries; e++) {
-    rows[e] += a->rows->rstart;
-    columns[e] = a->ghosts->columns[columns[e]];
-  }
-  PetscCall(GraftAssemblyCreate(a->device, a->columns, a->rows, csr->entries, columns, rows, PETSC_FALSE, assembly, transpose));
+  GraftCallAgreed(a->comm, ListOffDiagonal(&scope, a, &rows, &columns));
+  PetscCall(GraftAssemblyCreate(a->device, a->columns, a->rows, count, columns, rows, PETSC_FALSE, assembly, transpose));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -185,9 +185,10 @@ PetscErrorCode GraftBlockGetTranspose(GraftBlock block, GraftBlock *transpose)
 PetscErrorCode GraftBlockFindDiagonal(GraftBlock block)
 {
   PetscFunctionBegin;
-  if (block->diagonal) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(GraftNew(block->device, block->csr.rows, &block->diagonal));
+  if (block->knows_diagonal) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!block->diagonal) PetscCall(GraftNew(block->device, block->csr.rows, &block->diagonal));
   GraftCallDevice(block->device, sparse->find_diagonal, &block->csr, block->diagonal, &block->missing);
+  block->knows_diagonal = PETSC_TRUE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

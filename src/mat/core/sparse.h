@@ -48,6 +48,11 @@ GraftSparse    GraftSparseReference(GraftSparse);
 void           GraftSparseDestroy(GraftSparse *);
 void           GraftSparseReplace(GraftSparse *handle, GraftSparse);
 
+/* For a rank's rows on the host, with global columns. The first is local, and says whether they ascend, are distinct and in range.
+   The second needs that on all ranks; without values, all entries are one. */
+bool           GraftRowsAreInOrder(const GraftCsr *);
+PetscErrorCode GraftSparseCreateFromRows(GraftDevice, PetscLayout rows, PetscLayout columns, const GraftCsr *, GraftSparse *);
+
 /* The ghosts of a matrix and some more columns; and, local, its off-diagonal block renumbered for those. */
 PetscErrorCode GraftGhostsUnite(GraftSparse, PetscInt count, const PetscInt columns[], GraftGhosts *);
 PetscErrorCode GraftSparseOffDiagonalPiece(GraftScope *, GraftSparse, GraftGhosts, GraftPiece *);

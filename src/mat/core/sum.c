@@ -132,7 +132,7 @@ PetscErrorCode GraftSparseAddToDiagonal(GraftSparse *handle, PetscInt count, con
 
   PetscFunctionBegin;
   while (count > 0 && (rows ? rows[count - 1] : count - 1) >= block->csr.columns) count--;
-  PetscCall(GraftBlockFindDiagonal(block));
+  GraftCallAgreed(y->comm, GraftBlockFindDiagonal(block));
   PetscCall(GraftOnAnyRank(y->comm, block->missing > 0, &incomplete));
   if (incomplete) {
     GraftCallAgreed(y->comm, AddIdentity(&scope, block, count, rows, a, &sum));

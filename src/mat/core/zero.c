@@ -11,9 +11,14 @@ typedef struct {
   PetscScalar    *mask; /* on the device: one in those rows, zero elsewhere */
 } Selection;
 
+static void LetGo(GraftRoute *route)
+{
+  (void)GraftRouteDestroy(route);
+}
+
 static PetscErrorCode ListOwnRows(GraftScope *scope, GraftSparse a, PetscInt count, const PetscInt rows[], Selection *selection)
 {
-  GraftRoute route = {0};
+  __attribute__((cleanup(LetGo))) GraftRoute route = {0};
 
   PetscFunctionBegin;
   PetscCall(GraftRouteCreate(a->device, a->rows, count, rows, PETSC_FALSE, "row", &route));
@@ -21,7 +26,6 @@ static PetscErrorCode ListOwnRows(GraftScope *scope, GraftSparse a, PetscInt cou
 
   PetscCall(GraftScopeNewHost(scope, arrivals + 1, &selection->list));
   PetscCall(GraftRouteLocalize(&route, a->rows, rows, selection->list));
-  PetscCall(GraftRouteDestroy(&route));
   for (PetscInt k = 0; k < arrivals; k++) {
     if (selection->list[k] >= 0) selection->list[selection->count++] = selection->list[k];
   }
@@ -38,13 +42,11 @@ static PetscErrorCode RefuseNegative(PetscInt count, const PetscInt rows[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Select(GraftScope *scope, GraftSparse a, PetscInt count, const PetscInt rows[], Selection *selection)
+static PetscErrorCode CreateMask(GraftScope *scope, GraftSparse a, Selection *selection)
 {
   PetscScalar *ones;
 
   PetscFunctionBegin;
-  GraftCallAgreed(a->comm, RefuseNegative(count, rows));
-  PetscCall(ListOwnRows(scope, a, count, rows, selection));
   PetscCall(GraftScopeRead(scope, selection->list, selection->count, &selection->list_on_device));
   PetscCall(GraftScopeNew(scope, selection->count, &ones));
   PetscCall(GraftScopeNew(scope, a->rows->n, &selection->mask));
@@ -146,9 +148,11 @@ PetscErrorCode GraftSparseZeroRows(GraftSparse *handle, GraftZeroing zeroing, Pe
   PetscCheck(!x || !b || (x->map->n == a->columns->n && b->map->n == a->rows->n), PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
              "The vectors have %" PetscInt_FMT " and %" PetscInt_FMT " local entries, but the matrix has %" PetscInt_FMT " local rows",
              x->map->n, b->map->n, a->rows->n);
-  PetscCall(Select(&scope, a, count, rows, &selection));
+  GraftCallAgreed(a->comm, RefuseNegative(count, rows));
+  PetscCall(ListOwnRows(&scope, a, count, rows, &selection));
+  GraftCallAgreed(a->comm, CreateMask(&scope, a, &selection));
   if (x && b && zeroing == GRAFT_ZERO_ROWS_AND_COLUMNS) PetscCall(MoveKnownsToRight(a, &selection, x, b));
-  if (x && b) PetscCall(CopySelected(&selection, diagonal, x, b));
+  if (x && b) GraftCallAgreed(a->comm, CopySelected(&selection, diagonal, x, b));
   if (zeroing == GRAFT_REMOVE_ROWS) PetscCall(Remove(&scope, handle, &selection));
   else PetscCall(Clear(a, &selection, zeroing == GRAFT_ZERO_ROWS_AND_COLUMNS));
   if (diagonal != 0) PetscCall(GraftSparseAddToDiagonal(handle, selection.count, selection.list, diagonal));

@@ -14,7 +14,9 @@ const GraftStockAIJ *GraftStockOf(Mat A)
 
 bool GraftMirrorIsNamed(Mat A)
 {
-  return strlen(((PetscObject)A)->type_name) > strlen(MATSEQAIJ);
+  MatType type = ((PetscObject)A)->type_name;
+
+  return strstr(type, MATAIJGRAFT) || strstr(type, MATAIJCUDA) || strstr(type, MATAIJHIP);
 }
 
 /* "aijgraft" for "mpiaijgraft", and for itself. */

@@ -12,13 +12,16 @@ typedef struct {
   GraftMirror         copies[3]; /* of the operands that are not on the device */
 } Context;
 
-static PetscErrorCode ContextDestroy(void *argument)
+static PetscErrorCode ContextDestroy(Context *context)
 {
-  Context *context = GraftProductContext(argument);
-
   GraftChainDestroy(&context->chain);
   for (int k = 0; k < 3; k++) GraftSparseDestroy(&context->copies[k].sparse);
   return PetscFree(context);
+}
+
+static PetscErrorCode MatProductDataDestroy_Graft(void *argument)
+{
+  return ContextDestroy(GraftProductContext(argument));
 }
 
 static PetscErrorCode ReadOptions(Mat C, Context *context)
@@ -150,10 +153,16 @@ PetscErrorCode MatProductSymbolic_Graft(Mat C)
 
   PetscFunctionBegin;
   PetscCall(PetscNew(&context));
-  product->data    = context;
-  product->destroy = ContextDestroy;
-  PetscCall(ReadOptions(C, context));
-  PetscCall(Compute(C, product->api_user));
+  product->data        = context;
+  PetscErrorCode error = ReadOptions(C, context);
+
+  if (!error) error = Compute(C, product->api_user);
+  if (error) { /* PETSc allows another try only without data */
+    product->data = NULL;
+    PetscCall(ContextDestroy(context));
+  }
+  PetscCall(error);
+  product->destroy        = MatProductDataDestroy_Graft;
   context->is_fresh       = product->api_user;
   C->ops->productsymbolic = MatProductSymbolic_Graft; /* setting a type has cleared it */
   C->ops->productnumeric  = MatProductNumeric_Graft;

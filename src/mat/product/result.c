@@ -25,6 +25,24 @@ static PetscErrorCode ChooseType(Mat C, MatType *root)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* From the operands, as their device matrices may be older than their block sizes. */
+static PetscErrorCode SetLayouts(Mat C)
+{
+  const Mat_Product *product = C->product;
+  PetscLayout        rows = product->A->rmap, columns = product->B->cmap;
+
+  PetscFunctionBegin;
+  if (product->type == MATPRODUCT_AtB) rows = product->A->cmap;
+  if (product->type == MATPRODUCT_ABt) columns = product->B->rmap;
+  if (product->type == MATPRODUCT_PtAP) rows = columns;
+  if (product->type == MATPRODUCT_RARt) rows = columns = product->B->rmap;
+  if (product->type == MATPRODUCT_ABC) columns = product->C->cmap;
+  PetscCall(GraftLayoutCopy(rows, &C->rmap));
+  PetscCall(GraftLayoutCopy(columns, &C->cmap));
+  C->congruentlayouts = PETSC_DECIDE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode SetShapeAndType(Mat C, GraftSparse sparse)
 {
   MatType root = NULL;
@@ -33,9 +51,7 @@ static PetscErrorCode SetShapeAndType(Mat C, GraftSparse sparse)
   PetscFunctionBegin;
   PetscCall(ChooseType(C, &root));
   PetscCall(PetscSNPrintf(type, sizeof(type), "%s%s", sparse->parts > 1 || GraftHasMPIType(C->product->A) ? "mpi" : "seq", root));
-  PetscCall(GraftLayoutCopy(sparse->rows, &C->rmap));
-  PetscCall(GraftLayoutCopy(sparse->columns, &C->cmap));
-  C->congruentlayouts = PETSC_DECIDE;
+  PetscCall(SetLayouts(C));
   PetscCall(MatSetType(C, type));
   C->structure_only = PETSC_FALSE; /* it has values, if only ones */
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -1,5 +1,6 @@
 /* What a resident matrix does on the device. */
 #include "mat/resident/resident.h"
+#include "sys/agree.h"
 
 static GraftSparse SparseOf(Mat A)
 {
@@ -162,7 +163,7 @@ PetscErrorCode GraftResidentAssign(Mat Y, GraftSparse x, MatStructure structure)
     y = GraftSparseReference(SparseOf(Y));
     PetscCall(GraftSparseMap(y, GRAFT_MAP_FILL, 0, NULL));
     PetscCall(GraftSparseAXPY(&y, 1, x, structure));
-  } else PetscCall(GraftSparseDuplicate(x, PETSC_TRUE, &y));
+  } else GraftCallAgreed(x->comm, GraftSparseDuplicate(x, PETSC_TRUE, &y));
   PetscCall(GraftResidentSetSparse(Y, y));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -82,6 +82,7 @@ PetscErrorCode GraftResidentTakeHost(Mat A)
   PetscCall(GraftMirrorGetSparse(a->host, &sparse));
   a->is_staging = PETSC_FALSE;
   PetscCall(GraftResidentSetSparse(A, sparse));
+  if (a->host->structure_only) PetscCall(GraftResidentDropHost(A)); /* it has no room for the ones that the device holds */
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,6 +1,7 @@
-/* Filling a resident matrix: by MatSetValues() and from CSR arrays through the host copy, and by COO on the device. */
+/* Filling a resident matrix: by MatSetValues() through the host copy, and by COO and from CSR arrays on the device. */
 #include "mat/mirrored/mirror.h"
 #include "mat/resident/resident.h"
+#include "sys/agree.h"
 
 /* Collective. An empty host copy, or the present one, for a call that gives the matrix a new pattern. */
 static PetscErrorCode BeginAnew(Mat A, Mat *host)
@@ -57,36 +58,68 @@ static PetscErrorCode MatLoad_Graft(Mat A, PetscViewer viewer)
   FILL_ANEW(A, MatLoad, viewer);
 }
 
+/* These three options are one setting, which a preallocation also makes. */
+static void ForgetNewEntryOptions(Mat A)
+{
+  *GraftResidentOption(A, MAT_NEW_NONZERO_LOCATIONS)      = PETSC_BOOL3_UNKNOWN;
+  *GraftResidentOption(A, MAT_NEW_NONZERO_LOCATION_ERR)   = PETSC_BOOL3_UNKNOWN;
+  *GraftResidentOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR) = PETSC_BOOL3_UNKNOWN;
+}
+
 static PetscErrorCode MatSeqAIJSetPreallocation_Graft(Mat A, PetscInt per_row, const PetscInt counts[])
 {
+  if (per_row >= 0 || counts) ForgetNewEntryOptions(A);
   FILL_ANEW(A, MatSeqAIJSetPreallocation, per_row, counts);
 }
 
 static PetscErrorCode MatMPIAIJSetPreallocation_Graft(Mat A, PetscInt per_row, const PetscInt counts[], PetscInt off_per_row,
                                                       const PetscInt off_counts[])
 {
+  if (per_row >= 0 || counts) ForgetNewEntryOptions(A);
   FILL_ANEW(A, MatMPIAIJSetPreallocation, per_row, counts, off_per_row, off_counts);
 }
 
-static PetscErrorCode MatSeqAIJSetPreallocationCSR_Graft(Mat A, const PetscInt starts[], const PetscInt columns[],
-                                                         const PetscScalar values[])
+/* Stock code sorts the rows, or says what is wrong with them. */
+static PetscErrorCode SetRowsOnHost(Mat A, const PetscInt starts[], const PetscInt columns[], const PetscScalar values[])
 {
-  FILL_ANEW(A, MatSeqAIJSetPreallocationCSR, starts, columns, values);
+  ForgetNewEntryOptions(A);
+  FILL_ANEW(A, (GraftHasMPIType(A) ? MatMPIAIJSetPreallocationCSR : MatSeqAIJSetPreallocationCSR), starts, columns, values);
 }
 
-static PetscErrorCode MatMPIAIJSetPreallocationCSR_Graft(Mat A, const PetscInt starts[], const PetscInt columns[],
-                                                         const PetscScalar values[])
+static PetscErrorCode MatAIJSetPreallocationCSR_Graft(Mat A, const PetscInt starts[], const PetscInt columns[], const PetscScalar values[])
 {
-  FILL_ANEW(A, MatMPIAIJSetPreallocationCSR, starts, columns, values);
+  GraftAutoSparse sparse = NULL;
+  GraftDevice     device;
+  bool            out_of_order;
+
+  PetscFunctionBegin;
+  PetscCall(PetscLayoutSetUp(A->rmap));
+  PetscCall(PetscLayoutSetUp(A->cmap));
+  GraftCsr host = {.rows = A->rmap->n, .columns = A->cmap->N, .starts = (GraftInt *)starts, .indices = (GraftInt *)columns};
+
+  PetscCall(GraftOnAnyRank(A->rmap->comm, !GraftRowsAreInOrder(&host), &out_of_order));
+  if (out_of_order) PetscFunctionReturn(SetRowsOnHost(A, starts, columns, values));
+  host.entries = starts[host.rows];
+  host.values  = A->structure_only ? NULL : (GraftScalar *)values;
+  PetscCall(GraftResidentGetDevice(A, &device));
+  PetscCall(GraftSparseCreateFromRows(device, A->rmap, A->cmap, &host, &sparse));
+  if (!values && !A->structure_only) PetscCall(GraftSparseMap(sparse, GRAFT_MAP_FILL, 0, NULL));
+  PetscCall(GraftResidentSetSparse(A, sparse));
+  PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatSetOption(A, MAT_NEW_NONZERO_LOCATION_ERR, PETSC_TRUE));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode MatResetPreallocation_Graft(Mat A)
 {
   Mat_Graft *a = GraftResidentOf(A);
+  Mat        host;
 
   PetscFunctionBegin;
-  PetscCheck(a->host, PetscObjectComm((PetscObject)A), PETSC_ERR_ARG_WRONGSTATE, "The matrix has no preallocation to return to");
-  PetscCall(MatResetPreallocation(a->host));
+  PetscCall(GraftResidentGetHost(A, NULL, &host));
+  PetscCall(MatResetPreallocation(host));
+  ForgetNewEntryOptions(A);
   a->is_staging = PETSC_TRUE;
   A->assembled = A->was_assembled = PETSC_FALSE;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -203,10 +236,8 @@ static PetscErrorCode MatSetOption_Graft(Mat A, MatOption option, PetscBool valu
   switch (option) {
   case MAT_NEW_NONZERO_LOCATIONS:
   case MAT_NEW_NONZERO_LOCATION_ERR:
-  case MAT_NEW_NONZERO_ALLOCATION_ERR: /* these three are one setting */
-    *GraftResidentOption(A, MAT_NEW_NONZERO_LOCATIONS)      = PETSC_BOOL3_UNKNOWN;
-    *GraftResidentOption(A, MAT_NEW_NONZERO_LOCATION_ERR)   = PETSC_BOOL3_UNKNOWN;
-    *GraftResidentOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR) = PETSC_BOOL3_UNKNOWN;
+  case MAT_NEW_NONZERO_ALLOCATION_ERR:
+    ForgetNewEntryOptions(A);
     break;
   case MAT_ROW_ORIENTED:
   case MAT_KEEP_NONZERO_PATTERN:
@@ -240,6 +271,16 @@ static PetscErrorCode MatSetPreallocationCOO_Graft(Mat A, PetscCount count, Pets
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* PETSc takes NULL for zeros. */
+static PetscErrorCode ImportValues(GraftScope *scope, PetscInt count, const PetscScalar values[], const PetscScalar *on_device[])
+{
+  PetscFunctionBegin;
+  if (values) PetscFunctionReturn(GraftScopeRead(scope, values, count, on_device));
+  PetscCall(GraftScopeNew(scope, count, on_device));
+  PetscCall(GraftDeviceFill(scope->device, (PetscScalar *)*on_device, count, 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode MatSetValuesCOO_Graft(Mat A, const PetscScalar values[], InsertMode mode)
 {
   Mat_Graft *a = GraftResidentOf(A);
@@ -251,12 +292,7 @@ static PetscErrorCode MatSetValuesCOO_Graft(Mat A, const PetscScalar values[], I
              "Call MatSetPreallocationCOO() before MatSetValuesCOO(), and again after the pattern or the device has changed");
   PetscCheck(!a->is_staging && !a->deferred, PETSC_COMM_SELF, PETSC_ERR_ORDER,
              "Assemble the matrix between MatSetValues() and MatSetValuesCOO()");
-  if (values) {
-    PetscCall(GraftScopeRead(&scope, values, a->coo->route.count, &on_device));
-  } else { /* PETSc takes this for zeros */
-    PetscCall(GraftScopeNew(&scope, a->coo->route.count, &on_device));
-    PetscCall(GraftDeviceFill(a->device, (PetscScalar *)on_device, a->coo->route.count, 0));
-  }
+  GraftCallAgreed(A->rmap->comm, ImportValues(&scope, a->coo->route.count, values, &on_device));
   PetscCall(GraftAssemblyApply(a->coo, on_device, mode, a->sparse));
   PetscCall(GraftScopeEnd(&scope));
   PetscCall(GraftResidentSetSparse(A, a->sparse));
@@ -277,9 +313,9 @@ PetscErrorCode GraftResidentSetInsertionOps(Mat A, bool present)
   A->ops->zeroentries   = MatZeroEntries_Graft;
   A->ops->setoption     = MatSetOption_Graft;
   PetscCall(PetscObjectComposeFunction(object, "MatSeqAIJSetPreallocation_C", seq ? MatSeqAIJSetPreallocation_Graft : NULL));
-  PetscCall(PetscObjectComposeFunction(object, "MatSeqAIJSetPreallocationCSR_C", seq ? MatSeqAIJSetPreallocationCSR_Graft : NULL));
+  PetscCall(PetscObjectComposeFunction(object, "MatSeqAIJSetPreallocationCSR_C", seq ? MatAIJSetPreallocationCSR_Graft : NULL));
   PetscCall(PetscObjectComposeFunction(object, "MatMPIAIJSetPreallocation_C", mpi ? MatMPIAIJSetPreallocation_Graft : NULL));
-  PetscCall(PetscObjectComposeFunction(object, "MatMPIAIJSetPreallocationCSR_C", mpi ? MatMPIAIJSetPreallocationCSR_Graft : NULL));
+  PetscCall(PetscObjectComposeFunction(object, "MatMPIAIJSetPreallocationCSR_C", mpi ? MatAIJSetPreallocationCSR_Graft : NULL));
   PetscCall(PetscObjectComposeFunction(object, "MatResetPreallocation_C", present ? MatResetPreallocation_Graft : NULL));
   PetscCall(PetscObjectComposeFunction(object, "MatSetPreallocationCOO_C", present ? MatSetPreallocationCOO_Graft : NULL));
   PetscCall(PetscObjectComposeFunction(object, "MatSetValuesCOO_C", present ? MatSetValuesCOO_Graft : NULL));
