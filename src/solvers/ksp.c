@@ -28,17 +28,21 @@ static PetscErrorCode GetDeviceOperator(KSP ksp, Mat *A, GraftDevice *device)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Making and filling a stand-in involves no communication, so ranks need not agree on whether to have one. */
-static PetscErrorCode CreateStandIn(KSP ksp, Vec v, Vec *stand_in)
+/* Making a vector is collective, and one rank alone may hold an array. A method without norms, such as a smoother, is spared the
+   reduction: it goes by the type of the vector alone. */
+static PetscErrorCode WhichNeedStandIns(KSP ksp, const Vec vectors[2], PetscMPIInt needed[2])
 {
-  GraftDevice device;
-  Mat         A;
+  const bool may_reduce = ksp->normtype != KSP_NORM_NONE;
 
   PetscFunctionBegin;
-  *stand_in = NULL;
-  if (!v || !GraftVecIsHostBound(v)) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(GetDeviceOperator(ksp, &A, &device));
-  if (!device) PetscFunctionReturn(PETSC_SUCCESS);
+  for (int k = 0; k < 2; k++) needed[k] = vectors[k] && (may_reduce ? GraftVecIsHostBound(vectors[k]) : !GraftVecDevice(vectors[k]));
+  if (may_reduce) PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, needed, 2, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)ksp)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CreateStandIn(Mat A, GraftDevice device, Vec v, Vec *stand_in)
+{
+  PetscFunctionBegin;
   PetscCall(GraftVecCreate(v->map, device, (PetscBool)GraftMatIsNamed(A), stand_in));
   PetscCall(PetscObjectListDuplicate(((PetscObject)v)->olist, &((PetscObject)*stand_in)->olist));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -46,11 +50,17 @@ static PetscErrorCode CreateStandIn(KSP ksp, Vec v, Vec *stand_in)
 
 static PetscErrorCode RunWithStandIns(KSP ksp, PetscErrorCode (*method)(KSP), bool with_values)
 {
-  Vec x = ksp->vec_sol, b = ksp->vec_rhs, x_stand_in, b_stand_in;
+  Vec         x = ksp->vec_sol, b = ksp->vec_rhs, x_stand_in = NULL, b_stand_in = NULL;
+  PetscMPIInt needed[2];
+  GraftDevice device;
+  Mat         A;
 
   PetscFunctionBegin;
-  PetscCall(CreateStandIn(ksp, x, &x_stand_in));
-  PetscCall(CreateStandIn(ksp, b, &b_stand_in));
+  PetscCall(GetDeviceOperator(ksp, &A, &device));
+  if (!device) PetscFunctionReturn(method(ksp));
+  PetscCall(WhichNeedStandIns(ksp, (Vec[]){x, b}, needed));
+  if (needed[0]) PetscCall(CreateStandIn(A, device, x, &x_stand_in));
+  if (needed[1]) PetscCall(CreateStandIn(A, device, b, &b_stand_in));
   if (with_values && b_stand_in) PetscCall(GraftVecCopy(b, b_stand_in));
   if (with_values && x_stand_in && (!ksp->guess_zero || ksp->reason < 0)) PetscCall(GraftVecCopy(x, x_stand_in));
   ksp->vec_sol               = x_stand_in ? x_stand_in : x;

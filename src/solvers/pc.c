@@ -55,8 +55,10 @@ static PetscErrorCode PCSetUp_GraftJacobi(PC pc)
   PetscCall(GraftQueryContext((PetscObject)pc, stock_key, &stock));
   PetscCall(IsRepairNeedless(pc, &stock->skip_repair));
   if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_FALSE));
-  PetscCall(stock->setup(pc));
+  const PetscErrorCode error = stock->setup(pc);
+
   if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_TRUE));
+  PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -68,8 +70,10 @@ static PetscErrorCode PCApply_GraftJacobi(PC pc, Vec x, Vec y)
   PetscFunctionBegin;
   PetscCall(GraftQueryContext((PetscObject)pc, stock_key, &stock));
   if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_FALSE));
-  PetscCall(stock->apply(pc, x, y));
+  const PetscErrorCode error = stock->apply(pc, x, y);
+
   if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_TRUE));
+  PetscCall(error);
   stock->skip_repair = PETSC_FALSE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
