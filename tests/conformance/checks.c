@@ -104,6 +104,11 @@ void ReportErrors(void)
   errors.silent = false;
 }
 
+const char *LastError(void)
+{
+  return errors.message;
+}
+
 PetscErrorCode ExpectErrorAt(Place place, PetscErrorCode code, const char words[])
 {
   int named = strstr(errors.message, words) != NULL;

@@ -65,6 +65,7 @@ void           ExpectBetweenAt(Place, PetscInt64 found, PetscInt64 least, PetscI
 void           ExpectNameAt(Place, const char found[], const char expected[]);
 void           SilenceErrors(void);
 void           ReportErrors(void);
+const char    *LastError(void);
 PetscErrorCode ExpectErrorAt(Place, PetscErrorCode, const char words[]);
 PetscErrorCode StartCounting(void);
 PetscInt64     Counted(GraftUsageCounter);
@@ -94,6 +95,8 @@ void           ExpectOnDeviceAt(Place, bool halo);
 PetscErrorCode RecordScalarsAt(Place, PetscInt n, const PetscScalar values[], PetscReal tolerance);
 PetscErrorCode RecordVecAt(Place, Vec, PetscReal tolerance);
 PetscErrorCode RecordMatAt(Place, Mat, bool with_zeros);
+/* Row, column and value for each local entry, in a list that the caller frees. */
+PetscErrorCode ListEntries(Mat, bool with_zeros, PetscInt *count, PetscScalar *list[]);
 
 #define RecordScalar(value)       PetscCall(RecordScalarsAt(HERE(#value), 1, (PetscScalar[]){value}, ROUNDING))
 #define RecordScalars(n, values)  PetscCall(RecordScalarsAt(HERE(#values), n, values, ROUNDING))
@@ -137,13 +140,19 @@ typedef struct {
   PetscInt    seed;
 } Shape;
 
+/* Gives the length of a row, and its entries unless `columns` is NULL. */
+typedef PetscInt RowMaker(const void *context, PetscInt row, PetscInt columns[], PetscScalar values[]);
+
 PetscInt       ShapeRow(const Shape *, PetscInt row, PetscInt columns[], PetscScalar values[]);
+RowMaker       RowOfShape;
 MatType        TestedMatType(void);
 PetscErrorCode CreateEmptyMat(MatType, PetscInt rows, PetscInt columns, Mat *);
 PetscErrorCode InsertShape(Mat, const Shape *, PetscScalar factor, InsertMode);
 PetscErrorCode Assemble(Mat);
 PetscErrorCode CreateMatOfType(MatType, const Shape *, Mat *);
 PetscErrorCode CreateMat(const Shape *, Mat *);
+PetscErrorCode SetRows(Mat, RowMaker *, const void *context, bool with_values);
+PetscErrorCode CreateMatFromRows(PetscInt rows, PetscInt columns, RowMaker *, const void *context, Mat *);
 PetscErrorCode InsertGrid(Mat, PetscInt side, PetscReal drift);
 PetscErrorCode CreateGridMat(PetscInt side, PetscReal drift, Mat *);
 PetscErrorCode ApplyRepeatedly(Mat);

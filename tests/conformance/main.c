@@ -1,6 +1,6 @@
 static const char help[] = "Checks one of Graft's devices against stock PETSc.\n"
                            "  -graft_device NAME        the device; if it is absent, the exit status is 77\n"
-                           "  -suite NAME,...           the suites to run; by default all but `large`\n"
+                           "  -suite NAME,...           the suites to run; by default all but `large` and `exhaustion`\n"
                            "  -case NAME                only the cases of this name\n"
                            "  -graft -graft_min_size 0  runs the cases under takeover instead of with named types\n\n";
 

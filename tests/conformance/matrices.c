@@ -26,6 +26,11 @@ PetscInt ShapeRow(const Shape *shape, PetscInt row, PetscInt columns[], PetscSca
   return length;
 }
 
+PetscInt RowOfShape(const void *shape, PetscInt row, PetscInt columns[], PetscScalar values[])
+{
+  return ShapeRow(shape, row, columns, values);
+}
+
 MatType TestedMatType(void)
 {
   if (setting.stock || setting.takeover) return MATAIJ;
@@ -92,6 +97,36 @@ PetscErrorCode CreateMat(const Shape *shape, Mat *A)
   PetscFunctionBeginUser;
   PetscCall(CreateMatOfType(TestedMatType(), shape, A));
   ExpectMatDevice(*A, setting.device);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* By the CSR calls. The matrix has its sizes. */
+PetscErrorCode SetRows(Mat A, RowMaker *make, const void *context, bool with_values)
+{
+  PetscInt     rows, end, *starts, *columns;
+  PetscScalar *values;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatGetLocalSize(A, &rows, NULL));
+  PetscCallMPI(MPI_Scan(&rows, &end, 1, MPIU_INT, MPI_SUM, PETSC_COMM_WORLD));
+  PetscCall(PetscCalloc1(rows + 1, &starts));
+  for (PetscInt r = 0; r < rows; r++) starts[r + 1] = starts[r] + make(context, end - rows + r, NULL, NULL);
+  PetscCall(PetscMalloc2(starts[rows] + 1, &columns, starts[rows] + 1, &values));
+  for (PetscInt r = 0; r < rows; r++) make(context, end - rows + r, columns + starts[r], values + starts[r]);
+  PetscErrorCode error = MatSeqAIJSetPreallocationCSR(A, starts, columns, with_values ? values : NULL);
+
+  if (!error) error = MatMPIAIJSetPreallocationCSR(A, starts, columns, with_values ? values : NULL);
+  PetscCall(PetscFree(starts));
+  PetscCall(PetscFree2(columns, values));
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CreateMatFromRows(PetscInt rows, PetscInt columns, RowMaker *make, const void *context, Mat *A)
+{
+  PetscFunctionBeginUser;
+  PetscCall(CreateEmptyMat(TestedMatType(), rows, columns, A));
+  PetscCall(SetRows(*A, make, context, true));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -65,14 +65,14 @@ PetscErrorCode RecordVecAt(Place place, Vec x, PetscReal tolerance)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Records row, column and value for each local entry. */
-static PetscErrorCode RecordEntries(Place place, Mat A, bool with_zeros)
+PetscErrorCode ListEntries(Mat A, bool with_zeros, PetscInt *count, PetscScalar *list[])
 {
   PetscSegBuffer triples;
-  PetscScalar   *list;
-  PetscInt       first, end, count = 0;
+  PetscScalar   *triple;
+  PetscInt       first, end;
 
   PetscFunctionBeginUser;
+  *count = 0;
   PetscCall(PetscSegBufferCreate(sizeof(PetscScalar), 1024, &triples));
   PetscCall(MatGetOwnershipRange(A, &first, &end));
   for (PetscInt row = first; row < end; row++) {
@@ -83,16 +83,15 @@ static PetscErrorCode RecordEntries(Place place, Mat A, bool with_zeros)
     PetscCall(MatGetRow(A, row, &length, &columns, &values));
     for (PetscInt k = 0; k < length; k++) {
       if (!with_zeros && values[k] == 0) continue;
-      PetscCall(PetscSegBufferGet(triples, 3, &list));
-      list[0] = row;
-      list[1] = columns[k];
-      list[2] = values[k];
-      count += 3;
+      PetscCall(PetscSegBufferGet(triples, 3, &triple));
+      triple[0] = row;
+      triple[1] = columns[k];
+      triple[2] = values[k];
+      *count += 3;
     }
     PetscCall(MatRestoreRow(A, row, &length, &columns, &values));
   }
-  PetscCall(PetscSegBufferExtractInPlace(triples, &list));
-  PetscCall(RecordScalarsAt(place, count, list, ROUNDING));
+  PetscCall(PetscSegBufferExtractAlloc(triples, list));
   PetscCall(PetscSegBufferDestroy(&triples));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -117,14 +116,18 @@ static PetscErrorCode RecordProducts(Place place, Mat A)
 
 PetscErrorCode RecordMatAt(Place place, Mat A, bool with_zeros)
 {
-  PetscBool resident;
-  Mat       readable = A;
+  PetscBool    resident;
+  PetscScalar *list;
+  PetscInt     count;
+  Mat          readable = A;
 
   PetscFunctionBeginUser;
   PetscCall(RecordProducts(place, A));
   PetscCall(PetscObjectTypeCompareAny((PetscObject)A, &resident, MATSEQGRAFT, MATMPIGRAFT, ""));
   if (resident) PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, &readable));
-  PetscCall(RecordEntries(place, readable, with_zeros));
+  PetscCall(ListEntries(readable, with_zeros, &count, &list));
+  PetscCall(RecordScalarsAt(place, count, list, ROUNDING));
+  PetscCall(PetscFree(list));
   if (resident) PetscCall(MatDestroy(&readable));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -143,20 +143,17 @@ static PetscErrorCode Stencil(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode SetCsr(Mat A, const Shape *shape, bool with_values)
+/* Only one rank has rows that descend, or repeat a column. */
+static PetscInt RowOutOfOrder(const void *repeats, PetscInt row, PetscInt columns[], PetscScalar values[])
 {
-  const PetscInt rows = LocalSize(shape->rows), most = rows * (shape->length + shape->extra);
-  PetscInt      *starts, *columns, end = rows;
-  PetscScalar   *values;
+  const PetscInt length = ShapeRow(&first_shape, row, columns, values);
 
-  PetscFunctionBeginUser;
-  PetscCallMPI(MPI_Scan(MPI_IN_PLACE, &end, 1, MPIU_INT, MPI_SUM, PETSC_COMM_WORLD));
-  PetscCall(PetscCalloc3(rows + 1, &starts, most + 1, &columns, most + 1, &values));
-  for (PetscInt r = 0; r < rows; r++) starts[r + 1] = starts[r] + ShapeRow(shape, end - rows + r, columns + starts[r], values + starts[r]);
-  PetscCall(MatSeqAIJSetPreallocationCSR(A, starts, columns, with_values ? values : NULL));
-  PetscCall(MatMPIAIJSetPreallocationCSR(A, starts, columns, with_values ? values : NULL));
-  PetscCall(PetscFree3(starts, columns, values));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  if (!columns || length < 2 || setting.rank != setting.size - 1) return length;
+  const PetscInt smallest = columns[0];
+
+  columns[0] = columns[1];
+  if (!*(const bool *)repeats) columns[1] = smallest;
+  return length;
 }
 
 static PetscErrorCode FromCsr(void)
@@ -165,13 +162,40 @@ static PetscErrorCode FromCsr(void)
 
   PetscFunctionBeginUser;
   PetscCall(CreateEmptyMat(TestedMatType(), first_shape.rows, first_shape.columns, &A));
-  PetscCall(SetCsr(A, &first_shape, true));
+  PetscCall(SetRows(A, RowOfShape, &first_shape, true));
   ExpectMatDevice(A, setting.device);
   RecordMat(A);
   Describe("a second pattern, without values");
-  PetscCall(SetCsr(A, &second_shape, false));
+  PetscCall(SetRows(A, RowOfShape, &second_shape, false));
   RecordMat(A);
   PetscCall(InsertShape(A, &second_shape, 1, ADD_VALUES));
+  RecordMat(A);
+  for (int repeats = 0; repeats < 2; repeats++) {
+    Describe("columns that %s", repeats ? "repeat" : "descend");
+    PetscCall(SetRows(A, RowOutOfOrder, &(bool){repeats}, true));
+    RecordMat(A);
+  }
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* CSR arrays fix the pattern, until the next preallocation. */
+static PetscErrorCode AfterCsr(void)
+{
+  const Shape diagonal = {"diagonal", .rows = 81, .columns = 81, .length = 1, .diagonal = true};
+  PetscInt    first;
+  Mat         A;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateMatFromRows(diagonal.rows, diagonal.columns, RowOfShape, &diagonal, &A));
+  PetscCall(MatGetOwnershipRange(A, &first, NULL));
+  PetscCall(InsertShape(A, &diagonal, 2, INSERT_VALUES));
+  ExpectError("", MatSetValue(A, first, first + 1, 1, INSERT_VALUES));
+  PetscCall(Assemble(A));
+  RecordMat(A);
+  PetscCall(MatSeqAIJSetPreallocation(A, 5, NULL));
+  PetscCall(MatMPIAIJSetPreallocation(A, 5, NULL, 5, NULL));
+  PetscCall(InsertGrid(A, 9, 0.5));
   RecordMat(A);
   PetscCall(MatDestroy(&A));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -205,6 +229,7 @@ const Case assembly_cases[] = {
     {"local_and_blocked", LocalAndBlocked, EACH_MATRIX},
     {"stencil", Stencil, EACH_MATRIX},
     {"from_csr", FromCsr, EACH_MATRIX | EACH_LAYOUT},
+    {"after_csr", AfterCsr, EACH_MATRIX},
     {"fixed_pattern", FixedPattern, EACH_MATRIX},
     {0},
 };

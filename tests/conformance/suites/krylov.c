@@ -96,6 +96,27 @@ static PetscErrorCode UserArrays(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The ranks differ in whether the host holds b. Afterwards they must still agree on the tags of their messages. */
+static PetscErrorCode HeldOnOneRank(void)
+{
+  const PetscScalar *held;
+  PetscMPIInt        tags[2];
+  Vec                b, x;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateVec(N, 1, &b));
+  PetscCall(VecDuplicate(b, &x));
+  if (setting.rank == 0) PetscCall(VecGetArrayRead(b, &held));
+  PetscCall(Solve("-ksp_type cg -pc_type jacobi", b, x));
+  if (setting.rank == 0) PetscCall(VecRestoreArrayRead(b, &held));
+  PetscCall(PetscObjectGetNewTag((PetscObject)b, &tags[0]));
+  PetscCallMPI(MPI_Allreduce(&tags[0], &tags[1], 1, MPI_INT, MPI_MIN, PETSC_COMM_WORLD));
+  ExpectCount(tags[0], tags[1]);
+  PetscCall(VecDestroy(&b));
+  PetscCall(VecDestroy(&x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* Block Jacobi works on local vectors, and pipelined methods on split-phase reductions. */
 static PetscErrorCode LocalAndSplitPhase(void)
 {
@@ -115,6 +136,7 @@ const Case krylov_cases[] = {
     {"our_vectors", OurVectors, EACH_MATRIX},
     {"ghosted_vectors", GhostedVectors, MIRRORED | ONLY_TAKEOVER},
     {"user_arrays", UserArrays, MIRRORED | ONLY_TAKEOVER},
+    {"held_on_one_rank", HeldOnOneRank, EACH_MATRIX},
     {"local_and_split_phase", LocalAndSplitPhase, EACH_MATRIX},
     {0},
 };
