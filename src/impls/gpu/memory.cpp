@@ -1,4 +1,4 @@
-// Released memory is reused without a wait: by the vendor's pool, or else from a list of spare blocks.
+// Released memory is reused without a wait: from a list of spare blocks, or for small ones by the vendor's pool, if there is one.
 // The list is safe because all work is on one stream, so a block's next user runs after its last.
 #include "impls/gpu/memory.hpp"
 #include "impls/gpu/driver.hpp"
@@ -11,6 +11,9 @@ namespace graft::memory
 {
 namespace
 {
+
+// The vendor's pool takes up to a millisecond a gigabyte to join its pieces into a large block, so those are kept whole.
+constexpr size_t largeBytes = 4 << 20;
 
 struct Block {
   size_t bytes, capacity;
@@ -89,7 +92,7 @@ void release(void *memory)
 
   held.erase(found);
   heldBytes -= block.bytes;
-  if (driver::hasPool() && !getenv("SPARE")) {
+  if (driver::hasPool() && block.capacity < largeBytes) {
     driver::release(memory);
     return;
   }

@@ -37,7 +37,7 @@ GraftStatus Bins::list(RowSample rows)
   unlisted_ = noBin;
   for (int bin = 0; bin < noBin; bin++) {
     firsts_.of[bin] = listed;
-    if (rows.stride == 1 && count(bin) > total_ / 4 * 3) unlisted_ = bin;
+    if (rows.stride == 1 && 4 * count(bin) > 3 * total_) unlisted_ = bin;
     else listed += count(bin);
   }
   GraftTry(list_.allocate(listed));

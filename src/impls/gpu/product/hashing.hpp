@@ -1,4 +1,4 @@
-// Open addressing in tables whose size is a power of two.
+// A set of columns by open addressing, in a table whose size is a power of two.
 #pragma once
 
 #include "impls/gpu/kernel.hpp"
@@ -6,11 +6,10 @@
 namespace graft
 {
 
-// The integer of the same size that has atomics.
+// The integer of a column's size that has atomics.
 using Key = std::conditional_t<sizeof(GraftInt) == sizeof(unsigned), unsigned, unsigned long long>;
 
-template <class Word>
-constexpr Word emptySlot = ~Word(0);
+constexpr Key emptySlot = ~Key(0);
 
 GRAFT_ANYWHERE constexpr int log2Up(size_t count)
 {
@@ -20,66 +19,51 @@ GRAFT_ANYWHERE constexpr int log2Up(size_t count)
   return bits;
 }
 
-struct Hashing {
-  GraftProbing probing;
-  int          bits; // at least 1
+// The three schemes in one form, so that choosing costs no branch. Each reaches every slot of a table within as many steps.
+struct Probing {
+  unsigned stepFactor; // hashes a column to its first step
+  unsigned growth;     // of the step
 
-  __device__ unsigned slots() const { return 1U << bits; }
-
-  // Offers slots until one is accepted. Each scheme reaches every slot within slots() steps; after that, this gives up.
-  template <bool mayFail, class Accept>
-  __device__ __forceinline__ bool probe(GraftInt column, Accept accept) const
+  Probing() = default;
+  explicit Probing(GraftProbing scheme)
+      : stepFactor(scheme == GRAFT_PROBE_DOUBLE ? 0x85ebca6bU : 0), growth(scheme == GRAFT_PROBE_QUADRATIC)
   {
-    const auto folded = unsigned(uint64_t(Key(column)) ^ uint64_t(Key(column)) >> 32);
-    unsigned   slot   = folded * 0x9e3779b1U >> (32 - bits);
-
-    if (accept(slot)) return true;
-    const unsigned growth = probing == GRAFT_PROBE_QUADRATIC;
-    unsigned       step   = probing == GRAFT_PROBE_DOUBLE ? folded * 0x85ebca6bU >> (32 - bits) | 1 : 1;
-
-    for (unsigned tried = 1; !mayFail || tried < slots(); tried++, step += growth) {
-      slot = (slot + step) & (slots() - 1);
-      if (accept(slot)) return true;
-    }
-    return false;
   }
 };
 
-// A set of columns. Returns false if it is full.
-__device__ __forceinline__ bool insertColumn(Key *table, Hashing hashing, GraftInt column)
-{
-  return hashing.probe<true>(column, [&](unsigned slot) {
-    const Key found = atomicCAS(table + slot, emptySlot<Key>, Key(column));
+// One thread's access to a table of at least two slots. Once it has found the table full, it stops probing.
+class ColumnSet {
+public:
+  __device__ ColumnSet(Key *table, int bits, Probing probing) : table_(table), bits_(bits), probing_(probing), patience_(1U << bits) {}
 
-    return found == emptySlot<Key> || found == Key(column);
-  });
-}
-
-// From the columns of a row to their positions in it. A word holds the column above the position; the table is at most half full.
-template <class Word>
-struct PositionTable {
-  Word   *words;
-  Hashing hashing;
-
-  __device__ __forceinline__ void insert(GraftInt column, int position) const
+  __device__ __forceinline__ void insert(GraftInt column)
   {
-    const Word word = Word(column) << hashing.bits | Word(position);
+    const auto folded = unsigned(uint64_t(Key(column)) ^ uint64_t(Key(column)) >> 32);
+    unsigned   slot   = folded * 0x9e3779b1U >> (32 - bits_);
 
-    hashing.probe<false>(column, [&](unsigned slot) { return atomicCAS(words + slot, emptySlot<Word>, word) == emptySlot<Word>; });
+    if (claim(slot, column)) return;
+    unsigned step = folded * probing_.stepFactor >> (32 - bits_) | 1;
+
+#pragma unroll 2
+    for (unsigned left = patience_; left > 0; left--, step += probing_.growth) {
+      slot = (slot + step) & ((1U << bits_) - 1);
+      if (claim(slot, column)) return;
+    }
+    patience_ = 0;
   }
 
-  // The column must be there.
-  __device__ __forceinline__ int find(GraftInt column) const
+private:
+  __device__ __forceinline__ bool claim(unsigned slot, GraftInt column) const
   {
-    const Word wanted   = Word(column) << hashing.bits;
-    Word       position = 0;
+    const Key found = atomicCAS(table_ + slot, emptySlot, Key(column));
 
-    hashing.probe<false>(column, [&](unsigned slot) {
-      position = words[slot] ^ wanted;
-      return position < hashing.slots();
-    });
-    return int(position);
+    return found == emptySlot || found == Key(column);
   }
+
+  Key     *table_;
+  int      bits_;
+  Probing  probing_;
+  unsigned patience_;
 };
 
 } // namespace graft

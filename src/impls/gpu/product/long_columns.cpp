@@ -1,6 +1,6 @@
 // The columns of long rows, a block for each. A bitmap over the row's span gives them in order; where that span is too wide, a hash
 // table is sorted. Either lies in shared memory if it fits, and otherwise in global memory.
-#include "impls/gpu/product/walk.hpp"
+#include "impls/gpu/product/block_walk.hpp"
 
 namespace graft
 {
@@ -25,9 +25,9 @@ struct Span {
 };
 
 struct Shared {
-  BlockWalk<false> walk;
-  Span             spans[groupsPerBlock];
-  GraftInt         counts[groupsPerBlock];
+  BlockWalk<false, blockThreads, walkAhead> walk;
+  Span                                      spans[blockThreads / narrowestWave];
+  GraftInt                                  counts[blockThreads / narrowestWave];
 };
 
 __device__ __forceinline__ Span findSpan(const Factors &f, GraftInt row, Shared &shared)
@@ -48,6 +48,25 @@ __device__ __forceinline__ Span findSpan(const Factors &f, GraftInt row, Shared 
   return span;
 }
 
+template <class Clear, class Set>
+__device__ __forceinline__ void walkColumns(const Factors &f, GraftInt row, Shared &shared, Clear clear, Set set)
+{
+  const GraftInt first = f.a.starts[row], end = f.a.starts[row + 1];
+  const auto     branchAt = [&](size_t j) { return loadBranch<false>(f, first + j, end); };
+
+  shared.walk.run(f.b, end - first, branchAt, clear, set);
+}
+
+struct ColumnBits {
+  unsigned *words;
+  GraftInt  first;
+
+  __device__ void insert(GraftInt column) const
+  {
+    atomicOr(words + Key(column - first) / bitsPerWord, 1U << Key(column - first) % bitsPerWord);
+  }
+};
+
 // Each group sweeps one stretch of the bitmap, first to count and then to write.
 __device__ __forceinline__ void collectInBitmap(const Factors &f, GraftInt row, Span span, unsigned *bitmap, Shared &shared,
                                                 const Sink &sink)
@@ -57,10 +76,11 @@ __device__ __forceinline__ void collectInBitmap(const Factors &f, GraftInt row, 
   const size_t first = threadIdx.x / narrowestWave * stretch, end = first + stretch < words ? first + stretch : words;
   GraftInt     mine = 0, count = 0;
 
-  for (size_t w = threadIdx.x; w < words; w += blockThreads) bitmap[w] = 0;
-  shared.walk.run(f, row, Unchanged(), Unchanged(), [&](GraftInt column, GraftScalar) {
-    atomicOr(bitmap + Key(column - span.first) / bitsPerWord, 1U << Key(column - span.first) % bitsPerWord);
-  });
+  const auto clear = [&] {
+    for (size_t w = threadIdx.x; w < words; w += blockThreads) bitmap[w] = 0;
+  };
+
+  walkColumns(f, row, shared, clear, ColumnBits{bitmap, span.first});
   for (size_t w = first + group.lane(); w < end; w += narrowestWave) mine += __popc(bitmap[w]);
   GraftInt  written = group.shuffle(scanBlock(mine, shared.counts, &count) - mine, 0);
   GraftInt *out     = sink.roomFor(row, count);
@@ -94,20 +114,23 @@ __device__ __forceinline__ void sortTable(Key *table, size_t slots)
   }
 }
 
-__device__ __forceinline__ void collectInTable(const Factors &f, GraftInt row, Hashing hashing, Key *table, Shared &shared,
+__device__ __forceinline__ void collectInTable(const Factors &f, GraftInt row, int bits, Probing probing, Key *table, Shared &shared,
                                                const Sink &sink)
 {
-  GraftInt mine = 0, count = 0;
+  const size_t slots = size_t(1) << bits;
+  GraftInt     mine = 0, count = 0;
+  const auto   clear = [&] {
+    for (size_t slot = threadIdx.x; slot < slots; slot += blockThreads) table[slot] = emptySlot;
+  };
 
-  for (size_t slot = threadIdx.x; slot < hashing.slots(); slot += blockThreads) table[slot] = emptySlot<Key>;
-  shared.walk.run(f, row, Unchanged(), Unchanged(), [&](GraftInt column, GraftScalar) { insertColumn(table, hashing, column); });
-  for (size_t slot = threadIdx.x; slot < hashing.slots(); slot += blockThreads) mine += table[slot] != emptySlot<Key>;
+  walkColumns(f, row, shared, clear, ColumnSet(table, bits, probing));
+  for (size_t slot = threadIdx.x; slot < slots; slot += blockThreads) mine += table[slot] != emptySlot;
   scanBlock(mine, shared.counts, &count);
   GraftInt *out = sink.roomFor(row, count);
 
   if (sink.counts && threadIdx.x == 0) sink.counts[row] = count;
   if (!out) return;
-  sortTable(table, hashing.slots());
+  sortTable(table, slots);
   for (size_t k = threadIdx.x; k < size_t(count); k += blockThreads) out[k] = GraftInt(table[k]);
 }
 
@@ -118,7 +141,7 @@ GRAFT_ANYWHERE bool allColumnsFitShared(const GraftCsr &b)
 
 // The calls for shared and for global memory are apart so that the compiler knows which it addresses.
 __global__ void __launch_bounds__(blockThreads)
-    longColumnsKernel(Factors f, GraftProbing probing, RowSet rows, const GraftInt *bounds, Scratch scratch, Sink sink)
+    longColumnsKernel(Factors f, Probing probing, RowSet rows, const GraftInt *bounds, Scratch scratch, Sink sink)
 {
   __shared__ Shared shared;
   char             *global = scratch.memory + blockIdx.x * scratch.bytesPerShare;
@@ -127,16 +150,16 @@ __global__ void __launch_bounds__(blockThreads)
     const GraftInt row = rows[k];
 
     if (row < 0) continue;
-    const Span    span       = allColumnsFitShared(f.b) ? Span{0, f.b.columns - 1} : findSpan(f, row, shared);
-    const Hashing hashing    = {probing, hashBits(bounds[row])};
-    const bool    bitmapFits = span.words() * sizeof(unsigned) <= sharedTableBytes;
-    const bool    tableFits  = hashing.slots() * sizeof(Key) <= sharedTableBytes;
+    const Span   span       = allColumnsFitShared(f.b) ? Span{0, f.b.columns - 1} : findSpan(f, row, shared);
+    const int    bits       = hashBits(bounds[row]);
+    const size_t slots      = size_t(1) << bits;
+    const bool   bitmapFits = span.words() * sizeof(unsigned) <= sharedTableBytes;
+    const bool   tableFits  = slots * sizeof(Key) <= sharedTableBytes;
 
     if (bitmapFits) collectInBitmap(f, row, span, dynamicShared<unsigned>(), shared, sink);
-    else if (tableFits) collectInTable(f, row, hashing, dynamicShared<Key>(), shared, sink);
-    else if (span.words() / wordsPerSlot <= hashing.slots())
-      collectInBitmap(f, row, span, reinterpret_cast<unsigned *>(global), shared, sink);
-    else collectInTable(f, row, hashing, reinterpret_cast<Key *>(global), shared, sink);
+    else if (tableFits) collectInTable(f, row, bits, probing, dynamicShared<Key>(), shared, sink);
+    else if (span.words() / wordsPerSlot <= slots) collectInBitmap(f, row, span, reinterpret_cast<unsigned *>(global), shared, sink);
+    else collectInTable(f, row, bits, probing, reinterpret_cast<Key *>(global), shared, sink);
     __syncthreads();
   }
 }

@@ -1,139 +1,109 @@
 // The values of long rows. A block sums one segment of a row in shared memory, taking from each row of B the stretch that falls in it.
-#include "impls/gpu/product/walk.hpp"
+// The plan keeps the cuts between those stretches.
+#include "impls/gpu/product/block_walk.hpp"
+#include "impls/gpu/product/sums.hpp"
 
 namespace graft
 {
 namespace
 {
 
-constexpr int segmentLength = (16 << 10) / sizeof(GraftScalar), tableSlots = 2 * segmentLength;
+// A block adds one team at a time, so the speed comes from many small blocks at once. Their shared memory limits them to eight.
+constexpr int segmentLength = 2048, segmentThreads = 128, segmentsPerMultiprocessor = 8;
 
-using Word = unsigned long long;
-
-// From columns to positions, for a segment whose span is narrow: which of 32 columns are present, and where the first of them is.
-class PositionBitmap {
-public:
-  struct alignas(Word) Cell {
-    unsigned present;
-    int      position;
-  };
-
-  static constexpr int cellColumns = 32;
-
-  __device__ PositionBitmap(Cell *cells, GraftInt firstColumn) : cells_(cells), firstColumn_(firstColumn) {}
-
-  // Cells without a column are never read, so they are not cleared.
-  __device__ __forceinline__ void build(const GraftInt *columns, int length) const
-  {
-    for (int k = int(threadIdx.x); k < length; k += blockThreads) {
-      if (k == 0 || &cellOf(columns[k]) != &cellOf(columns[k - 1])) cellOf(columns[k]) = {0, k};
-    }
-    __syncthreads();
-    for (int k = int(threadIdx.x); k < length; k += blockThreads) atomicOr(&cellOf(columns[k]).present, bitOf(columns[k]));
-  }
-
-  __device__ __forceinline__ int find(GraftInt column) const
-  {
-    const Cell cell = cellOf(column);
-
-    return cell.position + __popc(cell.present & (bitOf(column) - 1));
-  }
-
-private:
-  __device__ Cell    &cellOf(GraftInt column) const { return cells_[unsigned(column - firstColumn_) / cellColumns]; }
-  __device__ unsigned bitOf(GraftInt column) const { return 1U << unsigned(column - firstColumn_) % cellColumns; }
-
-  Cell    *cells_;
-  GraftInt firstColumn_;
-};
-
-// The columns of a segment. At an end of the row there is nothing to cut off.
-struct Window {
-  GraftInt first, last;
-  bool     cutsBelow, cutsAbove;
-
-  __device__ __forceinline__ Branch<true> narrow(const GraftCsr &b, Branch<true> branch) const
-  {
-    GraftInt low = branch.first, high = branch.first + branch.length;
-
-    if (cutsBelow) low = partitionPoint(low, high, [&](GraftInt e) { return b.indices[e] < first; });
-    if (high - low > segmentLength && cutsAbove) high = low + segmentLength;
-    if (cutsAbove) high = partitionPoint(low, high, [&](GraftInt e) { return b.indices[e] <= last; });
-    return {low, high - low, branch.factor};
-  }
-};
-
-__global__ void __launch_bounds__(blockThreads) segmentsKernel(Factors f, GraftProbing probing, const Segment *segments, GraftCsr c)
+// The first entry of a row of B that is at or beyond a segment's first column.
+__device__ __forceinline__ GraftInt findCut(const GraftCsr &b, GraftInt first, GraftInt end, GraftInt column)
 {
-  __shared__ BlockWalk<true> walk;
-  __shared__ GraftScalar     sums[segmentLength];
-  const Segment              segment = segments[blockIdx.x];
-  const GraftInt             left    = c.starts[segment.row + 1] - segment.first;
-  const int                  length  = left < segmentLength ? int(left) : segmentLength;
-  const GraftInt            *columns = c.indices + segment.first;
-  const Window               window  = {columns[0], columns[length - 1], segment.first > c.starts[segment.row], left > length};
-  const auto                 narrow  = [&](Branch<true> branch) { return window.narrow(f.b, branch); };
-  const auto                 add     = [&](GraftInt position, GraftScalar value) { sums[position] = sums[position] + value; };
-
-  for (int k = int(threadIdx.x); k < length; k += blockThreads) sums[k] = 0;
-  if ((window.last - window.first) / PositionBitmap::cellColumns < tableSlots) {
-    const PositionBitmap bitmap(dynamicShared<PositionBitmap::Cell>(), window.first);
-
-    bitmap.build(columns, length);
-    walk.run(
-        f, segment.row, narrow, [&](GraftInt column) { return bitmap.find(column); }, add);
-  } else {
-    const PositionTable<Word> table = {dynamicShared<Word>(), {probing, log2Up(2 * size_t(length))}};
-
-    for (unsigned slot = threadIdx.x; slot < table.hashing.slots(); slot += blockThreads) table.words[slot] = emptySlot<Word>;
-    __syncthreads();
-    for (int k = int(threadIdx.x); k < length; k += blockThreads) table.insert(columns[k], k);
-    walk.run(
-        f, segment.row, narrow, [&](GraftInt column) { return table.find(column); }, add);
-  }
-  for (int k = int(threadIdx.x); k < length; k += blockThreads) c.values[segment.first + k] = sums[k];
+  return partitionPoint(first, end, [&](GraftInt e) { return b.indices[e] < column; });
 }
 
-__global__ void countSegmentsKernel(RowSet rows, GraftCsr c, GraftInt *counts)
+// Cuts are searched for anew if the plan has none.
+__device__ __forceinline__ Branch<true> loadStretch(const Factors &f, const GraftCsr &c, const Segment &segment, const GraftInt *cuts,
+                                                    size_t j)
 {
-  const size_t   k   = threadInGrid();
-  const GraftInt row = rows[k];
+  const size_t branches = segment.endOfA - segment.firstOfA;
+  Branch<true> branch   = loadBranch<true>(f, segment.firstOfA + j, segment.endOfA);
+  GraftInt     first = branch.first, end = branch.first + branch.length;
 
-  if (k <= rows.visits) counts[k] = row < 0 ? 0 : GraftInt(divideUp(c.starts[row + 1] - c.starts[row], segmentLength));
+  if (j >= branches) return branch;
+  if (segment.hasCutBelow) first = cuts ? cuts[segment.cuts + j] : findCut(f.b, first, end, c.indices[segment.first]);
+  if (segment.hasCutAbove)
+    end = cuts ? cuts[segment.cuts + branches + j] : findCut(f.b, first, end, c.indices[segment.first + segment.length]);
+  return {first, end - first, branch.factor};
 }
 
-__global__ void listSegmentsKernel(RowSet rows, GraftCsr c, const GraftInt *firsts, Segment *segments)
+__global__ void __launch_bounds__(segmentThreads, segmentsPerMultiprocessor)
+    segmentsKernel(Factors f, const Segment *segments, const GraftInt *cuts, GraftCsr c)
 {
-  const size_t   k   = threadInGrid();
-  const GraftInt row = rows[k];
+  __shared__ BlockWalk<true, segmentThreads, walkAhead> walk;
+  auto                                                 &sums      = *dynamicShared<RowSums<segmentLength>>();
+  const Segment                                         segment   = segments[blockIdx.x];
+  const auto                                            stretchAt = [&](size_t j) { return loadStretch(f, c, segment, cuts, j); };
+  const auto begin = [&] { sums.begin<segmentThreads>(int(threadIdx.x), c.indices + segment.first, int(segment.length)); };
+
+  walk.run(f.b, segment.endOfA - segment.firstOfA, stretchAt, begin, sums);
+  sums.write<segmentThreads>(int(threadIdx.x), c.values + segment.first, int(segment.length));
+}
+
+struct Tally {
+  unsigned long long segments, cuts;
+};
+
+// Without a list it only counts. Rows take their places as they come, which changes no result.
+__global__ void listSegmentsKernel(GraftCsr a, RowSet rows, GraftCsr c, Tally *taken, Segment *list)
+{
+  const GraftInt row = rows[threadInGrid()];
 
   if (row < 0) return;
-  for (GraftInt s = firsts[k]; s < firsts[k + 1]; s++) segments[s] = {row, c.starts[row] + (s - firsts[k]) * segmentLength};
+  const GraftInt length = c.starts[row + 1] - c.starts[row], branches = a.starts[row + 1] - a.starts[row];
+  const auto     count = GraftInt(divideUp(length, segmentLength)), each = GraftInt(divideUp(length, count));
+  const size_t   first = atomicAdd(&taken->segments, count + 0ULL);
+  const size_t   cuts  = count > 1 ? atomicAdd(&taken->cuts, (count - 1ULL) * branches) : 0;
+
+  for (GraftInt s = 0; list && s < count; s++) {
+    const GraftInt done = s * each;
+
+    list[first + s] = {c.starts[row] + done, min(each, length - done),         a.starts[row], a.starts[row + 1], s > 0,
+                       s + 1 < count,        cuts + (s - size_t(1)) * branches};
+  }
+}
+
+__global__ void findCutsKernel(Factors f, const Segment *segments, GraftCsr c, GraftInt *cuts)
+{
+  const Segment segment = segments[blockIdx.x];
+
+  for (size_t j = threadIdx.x; segment.hasCutBelow && j < size_t(segment.endOfA - segment.firstOfA); j += blockDim.x) {
+    const Branch<false> branch = loadBranch<false>(f, segment.firstOfA + j, segment.endOfA);
+
+    cuts[segment.cuts + j] = findCut(f.b, branch.first, branch.first + branch.length, c.indices[segment.first]);
+  }
 }
 
 } // namespace
 
-GraftStatus cutIntoSegments(RowSet rows, const GraftCsr &c, DeviceArray<Segment> &segments, size_t *count)
+GraftStatus Segments::build(const Factors &f, RowSet rows, const GraftCsr &c, size_t spareBytes)
 {
-  DeviceArray<GraftInt> firsts;
-  GraftInt              total = 0;
+  DeviceArray<Tally> taken;
+  Tally              total = {};
 
-  *count = 0;
   if (rows.visits == 0) return GRAFT_OK;
-  GraftTry(firsts.allocate(rows.visits + 1));
-  GraftTry(launchThreads(countSegmentsKernel, rows.visits + 1, rows, c, firsts.get()));
-  GraftTry(primitives.exclusiveScan(rows.visits + 1, firsts.get(), firsts.get()));
-  GraftTry(fetch(firsts.get() + rows.visits, &total));
-  GraftTry(segments.allocate(total));
-  *count = total;
-  return launchThreads(listSegmentsKernel, rows.visits, rows, c, firsts.get(), segments.get());
+  GraftTry(taken.allocateZeroed(2));
+  GraftTry(launchThreads(listSegmentsKernel, rows.visits, f.a, rows, c, taken.get(), nullptr));
+  GraftTry(fetch(taken.get(), &total));
+  count_ = total.segments;
+  GraftTry(list_.allocate(count_));
+  GraftTry(launchThreads(listSegmentsKernel, rows.visits, f.a, rows, c, taken.get() + 1, list_.get()));
+  const size_t bytes = count_ * sizeof(Segment) + total.cuts * sizeof(GraftInt);
+
+  if (total.cuts == 0 || total.cuts > size_t(c.entries) / 2 || bytes > spareBytes) return GRAFT_OK;
+  GraftTry(cuts_.allocate(total.cuts));
+  return launch(findCutsKernel, {count_, segmentThreads}, f, list_.get(), c, cuts_.get());
 }
 
-GraftStatus sumSegments(const Factors &f, Method method, size_t count, const Segment *segments, const GraftCsr &c)
+GraftStatus Segments::sum(const Factors &f, const GraftCsr &c) const
 {
-  const size_t bytes = std::min<size_t>(tableSlots, divideUp(c.columns, PositionBitmap::cellColumns)) * sizeof(Word);
-
-  return count == 0 ? GRAFT_OK : launch(segmentsKernel, {count, blockThreads, bytes}, f, method.probing, segments, c);
+  return count_ == 0 ? GRAFT_OK
+                     : launch(segmentsKernel, {count_, segmentThreads, sizeof(RowSums<segmentLength>)}, f, list_.get(), cuts_.get(), c);
 }
 
 } // namespace graft

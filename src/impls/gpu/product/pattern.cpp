@@ -33,6 +33,14 @@ struct ByEstimate {
   }
 };
 
+// The sample would wait for its longest row, so it leaves out those far above the mean.
+struct SampleByBound {
+  Sizer    sizer;
+  GraftInt limit;
+
+  __device__ int operator()(GraftInt row) const { return sizer.bounds[row] > limit ? noBin : ByEstimate{sizer, {}}(row); }
+};
+
 struct OverflowedByBound {
   Sizer           sizer;
   const GraftInt *counts;
@@ -58,11 +66,12 @@ size_t bytesOf(const GraftCsr &a)
   return size_t(a.entries) * (sizeof(GraftInt) + sizeof(GraftScalar)) + size_t(a.rows) * sizeof(GraftInt);
 }
 
+// Very short rows of B are better taken in two steps, with twice as many rows of C under way.
 int lanesFor(size_t products, size_t entriesOfA)
 {
   const size_t meanLength = std::min<size_t>(divideUp(products, std::max<size_t>(entriesOfA, 1)), narrowestWave);
 
-  return std::max(1 << log2Up(meanLength), narrowestGroup);
+  return meanLength <= 2 * size_t(narrowestGroup) ? narrowestGroup : 1 << log2Up(meanLength);
 }
 
 class Symbolic {
@@ -101,8 +110,9 @@ private:
     GraftTry(bounds_.allocate(rows_));
     GraftTry(starts_.allocateZeroed(rows_ + 1));
     GraftTry(findBounds(f_, bounds_.get(), starts_.get(), &totals));
+    products_      = totals.sum;
     size->products = int64_t(totals.sum);
-    method_        = {options_.probing, lanesFor(totals.sum, f_.a.entries)};
+    method_        = {Probing(options_.probing), lanesFor(totals.sum, f_.a.entries)};
     buffer_        = {starts_.get(), nullptr, roomUnit, 0, nullptr};
     return reserveScratch(GraftInt(totals.other));
   }
@@ -140,9 +150,11 @@ private:
     const size_t    stride = std::max(rows_ / sampledRows, shortestStride);
     const RowSample sample = {rows_ / stride, stride};
 
+    const auto limit = GraftInt(std::clamp<size_t>(products_ / std::max<size_t>(rows_, 1) * 4, 4096, GRAFT_INT_MAX));
+
     GraftTry(classes_.allocateZeroed(Estimator::classCount));
-    GraftTry(collect(sample, ByEstimate{sizer(), {}}, buffer_));
-    return recordSamples(sample, bounds_.get(), starts_.get(), {classes_.get()});
+    GraftTry(collect(sample, SampleByBound{sizer(), limit}, buffer_));
+    return recordSamples(sample, limit, bounds_.get(), starts_.get(), {classes_.get()});
   }
 
   // The buffer is freed before C gets its values, so it may take what those will, and as much again as C's indices.
@@ -202,10 +214,10 @@ private:
   const Factors                 f_;
   const GraftProductOptions     options_;
   const size_t                  rows_;
-  size_t                        reserved_ = 0;
-  Method                        method_   = {};
-  Scratch                       scratch_  = {};
-  Sink                          buffer_   = {};
+  size_t                        reserved_ = 0, products_ = 0;
+  Method                        method_  = {};
+  Scratch                       scratch_ = {};
+  Sink                          buffer_  = {};
   DeviceArray<GraftInt>         bounds_, roomStarts_, buffered_;
   DeviceArray<GraftInt>         starts_; // of C's rows; their counts at first
   DeviceArray<Estimator::Class> classes_;

@@ -5,19 +5,15 @@
 #include "impls/gpu/slots.hpp"
 
 struct GraftProductPlan {
-  graft::Method                      method = {};
-  graft::Bins                        bins;
-  size_t                             segmentCount = 0;
-  graft::DeviceArray<graft::Segment> segments;
+  graft::Method   method = {};
+  graft::Bins     bins;
+  graft::Segments segments;
 };
 
 namespace graft
 {
 namespace
 {
-
-// A table word holds a column above a position.
-constexpr int mostColumnBits = 52;
 
 struct ByLength {
   const GraftInt *startsOfA, *startsOfC;
@@ -31,10 +27,10 @@ struct ByLength {
   }
 };
 
-GraftStatus binRows(GraftProductPlan &plan, const GraftCsr &a, const GraftCsr &c)
+GraftStatus binRows(GraftProductPlan &plan, const Factors &f, const GraftCsr &c, size_t workBytes)
 {
-  GraftTry(plan.bins.build({size_t(c.rows)}, ByLength{a.starts, c.starts}));
-  return cutIntoSegments(plan.bins.rows(longBin), c, plan.segments, &plan.segmentCount);
+  GraftTry(plan.bins.build({size_t(c.rows)}, ByLength{f.a.starts, c.starts}));
+  return plan.segments.build(f, plan.bins.rows(longBin), c, workBytes - size_t(c.rows) * Bins::bytesPerRow);
 }
 
 } // namespace
@@ -46,11 +42,9 @@ GraftStatus productSymbolic(const GraftCsr *a, const GraftCsr *b, const GraftPro
   GraftCsr                          pattern = {};
 
   if (!plan) return fail(GRAFT_OUT_OF_MEMORY, "out of host memory: %zu bytes asked for", sizeof(GraftProductPlan));
-  if (uint64_t(b->columns) >> mostColumnBits != 0)
-    return fail(GRAFT_FAILED, "a product may have at most 2^%d local columns", mostColumnBits);
   GraftTry(findPattern({*a, *b}, *options, &pattern, size, &plan->method));
   if (size->entries > GRAFT_INT_MAX) return GRAFT_OK;
-  const GraftStatus status = binRows(*plan, *a, pattern);
+  const GraftStatus status = binRows(*plan, {*a, *b}, pattern, options->work_bytes);
 
   if (status != GRAFT_OK) {
     runtimeOps.release(pattern.starts);
@@ -66,7 +60,7 @@ GraftStatus productNumeric(GraftProductPlan *plan, const GraftCsr *a, const Graf
 {
   const Factors f = {*a, *b};
 
-  GraftTry(sumSegments(f, plan->method, plan->segmentCount, plan->segments.get(), *c));
+  GraftTry(plan->segments.sum(f, *c));
   for (int bin = longBin - 1; bin >= firstShortBin; bin--) GraftTry(sumShortRows(f, plan->method, plan->bins.rows(bin), *c));
   return copySingleRows(f, plan->method, plan->bins.rows(singleBin), *c);
 }

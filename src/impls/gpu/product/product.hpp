@@ -1,5 +1,5 @@
 // C = A B, row by row. The symbolic phase collects each row's columns in a hash table or a bitmap and sorts them. The numeric phase
-// looks each product's column up in the known row, and adds in the order of A's entries, so it needs no floating-point atomics.
+// finds each product's place in the known row, and adds in the order of A's entries, so it needs no floating-point atomics.
 #pragma once
 
 #include "impls/gpu/product/bins.hpp"
@@ -13,26 +13,29 @@ struct Factors {
 
 // How the kernels of one product work.
 struct Method {
-  GraftProbing probing;
-  int          lanesPerRowOfB;
+  Probing probing;
+  int     lanesPerRowOfB;
 };
 
 // The lanes that a short row gets: enough for a row of B, and for its share of the table.
-constexpr int narrowestGroup = 4, mostColumnsPerLane = 16;
+constexpr int narrowestGroup = 4;
 
-constexpr int groupWidth(int bin, int lanesPerRowOfB)
+template <int rowCapacity, int lanes, int mostPerLane>
+struct Shape {
+  static constexpr int capacity = rowCapacity;
+  static constexpr int width    = std::min({std::max(lanes, capacity / mostPerLane), capacity, narrowestWave});
+};
+
+// Calls function(Shape) for a short bin.
+template <int mostPerLane, class Function>
+GraftStatus withShape(int bin, Method method, Function function)
 {
-  const int capacity = smallestCapacity << bin;
+  constexpr int widthCount = log2Up(narrowestWave / narrowestGroup) + 1;
 
-  return std::clamp(lanesPerRowOfB, std::max(narrowestGroup, capacity / mostColumnsPerLane), std::min(capacity, narrowestWave));
-}
+  return withConstant<shortBinCount * widthCount>(bin * widthCount + log2Up(method.lanesPerRowOfB / narrowestGroup), [&](auto constant) {
+    constexpr int choice = decltype(constant)::value;
 
-// Calls function(std::integral_constant<int, width>).
-template <class Function>
-GraftStatus withGroupWidth(int width, Function function)
-{
-  return withConstant<log2Up(narrowestWave / narrowestGroup) + 1>(log2Up(width / narrowestGroup), [&](auto exponent) {
-    return function(std::integral_constant<int, (narrowestGroup << decltype(exponent)::value)>());
+    return function(Shape<(smallestCapacity << choice / widthCount), (narrowestGroup << choice % widthCount), mostPerLane>());
   });
 }
 
@@ -40,7 +43,7 @@ GraftStatus withGroupWidth(int width, Function function)
 inline LaunchShape groupsShape(size_t visits, int width, size_t bytesPerGroup)
 {
   constexpr size_t comfortableBytes = 24 << 10;
-  int              threads          = blockThreads;
+  int              threads          = blockThreads / 2;
 
   while (threads > card().waveWidth && threads / width * bytesPerGroup > comfortableBytes) threads /= 2;
   return {divideUp(visits, threads / width), threads, threads / width * bytesPerGroup};
@@ -85,11 +88,22 @@ GraftStatus copySingleRows(const Factors &, Method, RowSet, const GraftCsr &c);
 
 // long_values.cpp. A long row is cut by columns into segments, which are independent.
 struct Segment {
-  GraftInt row, first; // its first entry in C
+  GraftInt first, length; // in C's entries
+  GraftInt firstOfA, endOfA;
+  bool     hasCutBelow, hasCutAbove;
+  size_t   cuts; // where its lower cuts begin: for each entry of A, the first entry of B's row that reaches the segment
 };
 
-GraftStatus cutIntoSegments(RowSet, const GraftCsr &c, DeviceArray<Segment> &, size_t *count);
-GraftStatus sumSegments(const Factors &, Method, size_t count, const Segment *, const GraftCsr &c);
+class Segments {
+public:
+  GraftStatus build(const Factors &, RowSet, const GraftCsr &c, size_t spareBytes);
+  GraftStatus sum(const Factors &, const GraftCsr &c) const;
+
+private:
+  size_t                count_ = 0;
+  DeviceArray<Segment>  list_;
+  DeviceArray<GraftInt> cuts_;
+};
 
 // pattern.cpp. As the table's symbolic slot, but for the plan.
 GraftStatus findPattern(const Factors &, const GraftProductOptions &, GraftCsr *c, GraftProductSize *, Method *);

@@ -32,7 +32,7 @@ __device__ __forceinline__ Count countProducts(const Factors &f, size_t first, G
 {
   Count products = 0;
 
-#pragma unroll 4
+#pragma unroll 8
   for (size_t e = first; e < size_t(end); e += stride) products += f.b.starts[f.a.indices[e] + 1] - f.b.starts[f.a.indices[e]];
   return products;
 }
@@ -68,12 +68,12 @@ __global__ void boundsKernel(Factors f, GraftInt *bounds, GraftInt *counts, Tota
   if (group.lane() == 0) atomicMax(&totals->other, largest);
 }
 
-__global__ void recordKernel(RowSample rows, const GraftInt *bounds, const GraftInt *counts, Estimator estimator)
+__global__ void recordKernel(RowSample rows, GraftInt limit, const GraftInt *bounds, const GraftInt *counts, Estimator estimator)
 {
   if (threadInGrid() >= rows.count) return;
   const GraftInt row = rows[threadInGrid()];
 
-  if (bounds[row] == 0) return;
+  if (bounds[row] == 0 || bounds[row] > limit) return;
   Estimator::Class &found = estimator.classes[Estimator::classOf(bounds[row])];
 
   atomicAdd(&found.samples, 1ULL);
@@ -92,7 +92,8 @@ __global__ void roomsKernel(size_t rows, const GraftInt *bounds, Estimator estim
 
     rooms[row] = GraftInt(divideUp(min(Count(bound), likely + likely / 8), roomUnit));
     units += rooms[row];
-    expected += found.samples > 0 ? min(Count(bound), Count(float(found.sum) / float(found.samples))) : bound;
+    if (!estimator.classes) expected += bound;
+    if (found.samples > 0) expected += min(Count(bound), Count(float(found.sum) / float(found.samples)));
   }
   addTo(&totals->sum, units);
   addTo(&totals->other, expected);
@@ -129,16 +130,7 @@ __global__ void compactKernel(Factors f, int width, const GraftInt *bounds, Sink
   const GraftInt *from  = buffer.roomFor(GraftInt(row), count);
 
   if (count > 0 && bounds[row] == 0) from = f.b.indices + f.b.starts[f.a.indices[f.a.starts[row]]];
-  for (size_t done = Group(width).lane(); from && done < size_t(count); done += size_t(walkAhead) * width) {
-    GraftInt columns[walkAhead];
-
-#pragma unroll
-    for (int j = 0; j < walkAhead; j++) columns[j] = done + size_t(j) * width < size_t(count) ? from[done + size_t(j) * width] : -1;
-#pragma unroll
-    for (int j = 0; j < walkAhead; j++) {
-      if (columns[j] >= 0) to[done + size_t(j) * width] = columns[j];
-    }
-  }
+  if (from) copyByGroup(Group(width), count, from, to, [](GraftInt column) { return column; });
 }
 
 } // namespace
@@ -148,9 +140,9 @@ GraftStatus findBounds(const Factors &f, GraftInt *bounds, GraftInt *counts, Tot
   return total(totals, boundsKernel, f.a.rows, f, bounds, counts);
 }
 
-GraftStatus recordSamples(RowSample rows, const GraftInt *bounds, const GraftInt *counts, Estimator estimator)
+GraftStatus recordSamples(RowSample rows, GraftInt limit, const GraftInt *bounds, const GraftInt *counts, Estimator estimator)
 {
-  return launchThreads(recordKernel, rows.count, rows, bounds, counts, estimator);
+  return launchThreads(recordKernel, rows.count, rows, limit, bounds, counts, estimator);
 }
 
 GraftStatus sizeRooms(size_t rows, const GraftInt *bounds, Estimator estimator, GraftInt *rooms, Totals *totals)

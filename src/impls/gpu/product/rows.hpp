@@ -36,12 +36,14 @@ struct Estimator {
   __device__ GraftInt atMost(GraftInt bound) const { return of(bound).samples > 0 ? min(bound, GraftInt(of(bound).largest)) : bound; }
 };
 
-GraftStatus recordSamples(RowSample, const GraftInt *bounds, const GraftInt *counts, Estimator);
+// Only rows whose bound is within the limit have been counted.
+GraftStatus recordSamples(RowSample, GraftInt limit, const GraftInt *bounds, const GraftInt *counts, Estimator);
 
 // Rooms are counted in units, so that their starts fit an index.
 constexpr int roomUnit = 8;
 
-// The totals are the units of all rooms, and the entries expected. `rooms` has a place past the last row.
+// The totals are the units of all rooms, and the entries that the samples, or else the bounds, promise. `rooms` has a place past the last
+// row.
 GraftStatus sizeRooms(size_t rows, const GraftInt *bounds, Estimator, GraftInt *rooms, Totals *);
 
 // The totals are the entries of all rows that have a count, and the number of rows that have not yet been written to `buffer`.

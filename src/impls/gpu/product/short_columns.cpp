@@ -1,10 +1,12 @@
 // The columns of short rows: a group of lanes gathers them in a hash table, packs them, and sorts them in its registers.
-#include "impls/gpu/product/walk.hpp"
+#include "impls/gpu/product/group_walk.hpp"
 
 namespace graft
 {
 namespace
 {
+
+constexpr int mostKeysPerLane = 16;
 
 template <int width, int capacity>
 struct Workbench {
@@ -17,20 +19,21 @@ struct Workbench {
 template <int width, int slots>
 __device__ __forceinline__ int pack(Key *table)
 {
-  const Group    group(width);
-  const LaneMask before = (LaneMask(1) << group.lane()) - 1;
-  int            count  = 0;
+  const int      lane  = Group(width).lane();
+  const unsigned mine  = (~0U >> (narrowestWave - width)) << (team().lane() - lane);
+  const unsigned below = mine & ((1U << team().lane()) - 1);
+  int            count = 0;
 
-#pragma unroll 4
-  for (int slot = group.lane(); slot < slots; slot += width) {
-    const Key      key   = table[slot];
-    const LaneMask taken = group.ballot(key != emptySlot<Key>);
+#pragma unroll 8
+  for (int slot = 0; slot < slots; slot += width) {
+    const Key  key   = table[slot + lane];
+    const auto taken = unsigned(team().ballot(key != emptySlot));
 
-    group.sync();
-    if (key != emptySlot<Key>) table[count + __popc(unsigned(taken & before))] = key;
-    count += __popc(unsigned(taken));
+    team().sync();
+    if (key != emptySlot) table[count + __popc(taken & below)] = key;
+    count += __popc(taken & mine);
   }
-  group.sync();
+  team().sync();
   return count;
 }
 
@@ -57,7 +60,7 @@ __device__ __forceinline__ void compareAndSwap(Key (&keys)[perLane])
     Key         others[perLane];
 
 #pragma unroll
-    for (int k = 0; k < perLane; k++) others[k] = group.shuffleXor(keys[k ^ mask % perLane], mask / perLane);
+    for (int k = 0; k < perLane; k++) others[k] = team().shuffleXor(keys[k ^ mask % perLane], mask / perLane);
 #pragma unroll
     for (int k = 0; k < perLane; k++) keys[k] = isLow ? min(keys[k], others[k]) : max(keys[k], others[k]);
   }
@@ -82,38 +85,36 @@ __device__ __forceinline__ void writeSorted(Key *table, int count, GraftInt *out
   Key           keys[perLane];
 
 #pragma unroll
-  for (int k = 0; k < perLane; k++) keys[k] = k * width + group.lane() < count ? table[k * width + group.lane()] : emptySlot<Key>;
+  for (int k = 0; k < perLane; k++) keys[k] = k * width + group.lane() < count ? table[k * width + group.lane()] : emptySlot;
   sortKeys<width>(keys);
-  group.sync();
+  team().sync();
 #pragma unroll
   for (int k = 0; k < perLane; k++) table[group.lane() * (perLane + 1) + k] = keys[k];
-  group.sync();
+  team().sync();
   for (int k = group.lane(); k < count; k += width) out[k] = GraftInt(table[k + k / perLane]);
 }
 
 template <int width, int capacity>
-__global__ void __launch_bounds__(blockThreads) shortColumnsKernel(Factors f, GraftProbing probing, RowSet rows, Sink sink)
+__global__ void __launch_bounds__(blockThreads) shortColumnsKernel(Factors f, Probing probing, RowSet rows, Sink sink)
 {
   constexpr int  slots = 2 * capacity, bits = log2Up(slots);
   const Group    group(width);
   const GraftInt row = rows[threadInGrid() / width];
 
-  if (row < 0) return;
+  if (!team().ballot(row >= 0)) return;
   auto                   &bench = dynamicShared<Workbench<width, capacity>>()[threadIdx.x / width];
   GroupWalk<false, width> walk(f, row);
-  bool                    fits = true;
+  ColumnSet               set(bench.table, bits, probing);
 
 #pragma unroll
-  for (int slot = 0; slot < slots; slot += width) bench.table[slot + group.lane()] = emptySlot<Key>;
-  walk.run(f, bench.staged, Unchanged(), [&](GraftInt column, GraftScalar) {
-    fits = fits && insertColumn(bench.table, {probing, bits}, column);
-  });
+  for (int slot = 0; slot < slots; slot += width) bench.table[slot + group.lane()] = emptySlot;
+  walk.run(f, bench.staged, set);
   const int count = pack<width, slots>(bench.table); // a full table is over capacity too
 
-  if (sink.counts && group.lane() == 0) sink.counts[row] = count <= capacity ? count : Sink::overflowed;
-  GraftInt *out = count <= capacity ? sink.roomFor(row, count) : nullptr;
+  if (row >= 0 && sink.counts && group.lane() == 0) sink.counts[row] = count <= capacity ? count : Sink::overflowed;
+  GraftInt *out = row >= 0 && count <= capacity ? sink.roomFor(row, count) : nullptr;
 
-  if (out) writeSorted<width, capacity>(bench.table, count, out);
+  if (team().ballot(out)) writeSorted<width, capacity>(bench.table, out ? count : 0, out);
 }
 
 } // namespace
@@ -121,13 +122,11 @@ __global__ void __launch_bounds__(blockThreads) shortColumnsKernel(Factors f, Gr
 GraftStatus collectShortRows(const Factors &f, Method method, RowSet rows, const Sink &sink)
 {
   if (rows.visits == 0) return GRAFT_OK;
-  return withConstant<shortBinCount>(rows.bin, [&](auto bin) {
-    return withGroupWidth(method.lanesPerRowOfB, [&](auto lanes) {
-      constexpr int capacity = smallestCapacity << decltype(bin)::value, width = groupWidth(decltype(bin)::value, decltype(lanes)::value);
+  return withShape<mostKeysPerLane>(rows.bin, method, [&](auto shape) {
+    constexpr int width = decltype(shape)::width, capacity = decltype(shape)::capacity;
 
-      return launch(shortColumnsKernel<width, capacity>, groupsShape(rows.visits, width, sizeof(Workbench<width, capacity>)), f,
-                    method.probing, rows, sink);
-    });
+    return launch(shortColumnsKernel<width, capacity>, groupsShape(rows.visits, width, sizeof(Workbench<width, capacity>)), f,
+                  method.probing, rows, sink);
   });
 }
 
