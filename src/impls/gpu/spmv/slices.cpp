@@ -78,46 +78,69 @@ __global__ void copyValuesKernel(GraftCsr a, Slices::View slices)
   }
 }
 
+// The entries of a row in some adjacent columns of its slice, all loaded before any is used.
+struct Batch {
+  static constexpr int size = 8;
+
+  GraftScalar values[size];
+  GraftInt    bases[size];
+  uint16_t    offsets[size];
+
+  __device__ __forceinline__ Batch(const Slices::View &slices, GraftInt column, int left)
+  {
+    const size_t slot = slotOf(column);
+
+#pragma unroll
+    for (int j = 0; j < size; j++) {
+      offsets[j] = j < left ? loadOnce(slices.offsets + slot + size_t(j) * sliceRows) : padding;
+      bases[j]   = j < left ? slices.bases[column + j] : 0;
+      values[j]  = j < left ? loadOnce(slices.values + slot + size_t(j) * sliceRows) : GraftScalar(0);
+    }
+  }
+
+  __device__ __forceinline__ bool hasWideColumn() const
+  {
+    GraftInt anyBase = 0;
+
+#pragma unroll
+    for (const GraftInt base : bases) anyBase |= base;
+    return anyBase < 0;
+  }
+
+  __device__ __forceinline__ void readWideColumns(const GraftInt *indices)
+  {
+#pragma unroll
+    for (int j = 0; j < size; j++) {
+      if (bases[j] == wide && offsets[j] != padding) bases[j] = indices[j];
+    }
+  }
+
+  __device__ __forceinline__ GraftScalar addProducts(GraftScalar sum, const GraftScalar *vector) const
+  {
+    GraftScalar x[size];
+
+#pragma unroll
+    for (int j = 0; j < size; j++) x[j] = offsets[j] != padding ? vector[bases[j] + offsets[j]] : GraftScalar(0);
+#pragma unroll
+    for (int j = 0; j < size; j++) sum = sum + values[j] * x[j];
+    return sum;
+  }
+};
+
 __global__ void __launch_bounds__(blockThreads) slicesKernel(GraftCsr a, Slices::View slices, Operands v)
 {
-  constexpr int batch = 8;
-  const size_t  row   = threadInGrid();
-  GraftScalar   sum   = 0;
+  const size_t row = threadInGrid();
+  GraftScalar  sum = 0;
 
   if (row >= size_t(a.rows)) return;
   const GraftInt first = slices.starts[row / sliceRows];
   const int      width = int(slices.starts[row / sliceRows + 1] - first);
 
-  for (int done = 0; done < width; done += batch) {
-    const size_t slot = slotOf(first + done);
-    GraftScalar  values[batch];
-    GraftInt     bases[batch];
-    uint16_t     offsets[batch];
+  for (int done = 0; done < width; done += Batch::size) {
+    Batch batch(slices, first + done, width - done);
 
-#pragma unroll
-    for (int j = 0; j < batch; j++) {
-      const bool inside = done + j < width;
-
-      offsets[j] = inside ? loadOnce(slices.offsets + slot + size_t(j) * sliceRows) : padding;
-      bases[j]   = inside ? slices.bases[first + done + j] : 0;
-      values[j]  = inside ? loadOnce(slices.values + slot + size_t(j) * sliceRows) : GraftScalar(0);
-    }
-    GraftInt anyBase = 0;
-
-#pragma unroll
-    for (int j = 0; j < batch; j++) anyBase |= bases[j];
-    if (anyBase < 0) {
-#pragma unroll
-      for (int j = 0; j < batch; j++) {
-        if (bases[j] == wide && offsets[j] != padding) bases[j] = a.indices[a.starts[row] + done + j];
-      }
-    }
-    GraftScalar x[batch];
-
-#pragma unroll
-    for (int j = 0; j < batch; j++) x[j] = offsets[j] != padding ? v.x[bases[j] + offsets[j]] : GraftScalar(0);
-#pragma unroll
-    for (int j = 0; j < batch; j++) sum = sum + values[j] * x[j];
+    if (batch.hasWideColumn()) batch.readWideColumns(a.indices + a.starts[row] + done);
+    sum = batch.addProducts(sum, v.x);
   }
   v.z[row] = v.y ? sum + v.y[row] : sum;
 }
