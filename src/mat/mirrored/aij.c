@@ -95,16 +95,24 @@ static PetscErrorCode BeginFilling(Mat block, GraftCsr *csr)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Inserting a sorted, full row from the place where it belongs copies nothing, and only records its length. */
+/* Inserting sorted, full rows from the place where they belong copies nothing, and only records their length. In a matrix that was
+   assembled before, PETSc does not look at their columns, so one call serves a run of rows that are equally long. */
 static PetscErrorCode EndFilling(Mat block, const GraftCsr *csr)
 {
+  PetscInt run[128];
+
   PetscFunctionBegin;
   PetscCall(MatSetOption(block, MAT_SORTED_FULL, PETSC_TRUE));
-  for (PetscInt row = 0; row < csr->rows; row++) {
+  block->was_assembled = PETSC_TRUE;
+  for (PetscInt row = 0; row < csr->rows;) {
     const PetscInt first = csr->starts[row], length = csr->starts[row + 1] - first;
+    const PetscInt most  = PetscMin((PetscInt)PETSC_STATIC_ARRAY_LENGTH(run), csr->rows - row);
+    PetscInt       count = 0;
 
-    if (length > 0) PetscUseTypeMethod(block, setvalues, 1, &row, length, csr->indices + first, csr->values + first, INSERT_VALUES);
+    while (count < most && csr->starts[row + 1] - csr->starts[row] == length) run[count++] = row++;
+    if (length > 0) PetscUseTypeMethod(block, setvalues, count, run, length, csr->indices + first, csr->values + first, INSERT_VALUES);
   }
+  block->was_assembled = PETSC_FALSE;
   PetscCall(MatSetOption(block, MAT_SORTED_FULL, PETSC_FALSE));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -27,7 +27,7 @@ static PetscErrorCode MatProductDataDestroy_Graft(void *argument)
 static PetscErrorCode ReadOptions(Mat C, Context *context)
 {
   static const char *const probings[] = {"linear", "quadratic", "double"}, *const countings[] = {"exact", "bound", "estimate"};
-  PetscInt  probing = GRAFT_PROBE_LINEAR, counting = GRAFT_COUNT_ESTIMATE;
+  PetscInt  probing = GRAFT_PROBE_QUADRATIC, counting = GRAFT_COUNT_ESTIMATE;
   PetscReal cap = (PetscReal)SIZE_MAX;
 
   PetscFunctionBegin;
