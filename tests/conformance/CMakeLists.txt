@@ -18,6 +18,9 @@ if(GRAFT_EX19)
   set(ex19 $<TARGET_FILE:ex19>)
 endif()
 
+graft_add_program(other-petsc programs/other_petsc.c)
+graft_add_test(conformance.other_petsc LABELS cpu COMMAND $<TARGET_FILE:other-petsc>)
+
 # These two take `device` and `ranks` from the caller.
 function(add_cases name)
   graft_add_test(conformance.${name}.${device}.${ranks} RANKS ${ranks} LABELS ${device}
