@@ -60,13 +60,15 @@ PetscErrorCode GraftSparseCreateFromMat(Mat A, GraftDevice device, GraftSparse *
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The mapping is hidden, since only some versions of PETSc take a reference to it. */
 PetscErrorCode GraftLayoutCopy(PetscLayout from, PetscLayout *to)
 {
-  PetscLayout copy = NULL;
+  struct _n_PetscLayout unmapped = *from;
+  PetscLayout           copy     = NULL;
 
   PetscFunctionBegin;
-  PetscCall(PetscLayoutDuplicate(from, &copy));
-  PetscCall(ISLocalToGlobalMappingDestroy(&copy->mapping));
+  unmapped.mapping = NULL;
+  PetscCall(PetscLayoutDuplicate(&unmapped, &copy));
   PetscCall(PetscLayoutDestroy(to));
   *to = copy;
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -50,6 +50,14 @@ static PetscErrorCode MatGetMultiProcBlock_Graft(Mat A, MPI_Comm comm, MatReuse 
   GRAFT_ON_HOST(A, MatGetMultiProcBlock, comm, reuse, B);
 }
 
+static PetscErrorCode MatCreateMPIMatConcatenateSeqMat_Graft(MPI_Comm comm, Mat A, PetscInt columns, MatReuse reuse, Mat *B)
+{
+  PetscFunctionBegin;
+  PetscCall(GraftResidentGetHost(A, "MatCreateMPIMatConcatenateSeqMat", &A));
+  PetscCall(MatCreateMPIMatConcatenateSeqMat(comm, A, columns, reuse, B));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode MatGetRowIJ_Graft(Mat A, PetscInt shift, PetscBool symmetric, PetscBool compressed, PetscInt *n,
                                         const PetscInt *starts[], const PetscInt *indices[], PetscBool *done)
 {
@@ -330,6 +338,8 @@ PetscErrorCode GraftResidentSetForwardedOps(Mat A, bool present)
   ops->fdcoloringcreate            = MatFDColoringCreate_Graft;
   ops->fdcoloringsetup             = MatFDColoringSetUp_Graft;
   ops->fdcoloringapply             = MatFDColoringApply_Graft;
+
+  ops->creatempimatconcatenateseqmat = MatCreateMPIMatConcatenateSeqMat_Graft;
 #if GRAFT_HAVE_MISSING_DIAGONAL
   ops->missingdiagonal = MatMissingDiagonal_Graft;
 #endif

@@ -187,6 +187,25 @@ static PetscErrorCode MatSetValues_Graft(Mat A, PetscInt m, const PetscInt rows[
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode MatSetValuesRow_Graft(Mat A, PetscInt row, const PetscScalar values[])
+{
+  Mat_Graft      *a = GraftResidentOf(A);
+  const PetscInt *columns;
+  PetscInt        length;
+  Mat             rows;
+
+  PetscFunctionBegin;
+  if (a->host || A->rmap->size == 1) {
+    if (!a->is_staging) PetscCall(BeginStaging(A));
+    PetscFunctionReturn(MatSetValuesRow(a->host, row, values));
+  }
+  PetscCall(GraftResidentGetLocalRows(A, "MatSetValuesRow", &rows));
+  PetscCall(MatGetRow(rows, row - A->rmap->rstart, &length, &columns, NULL));
+  PetscCall(Defer(A, 1, &row, length, columns, values));
+  PetscCall(MatRestoreRow(rows, row - A->rmap->rstart, &length, &columns, NULL));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode MatAssemblyBegin_Graft(Mat A, MatAssemblyType type)
 {
   Mat_Graft *a = GraftResidentOf(A);
@@ -308,6 +327,7 @@ PetscErrorCode GraftResidentSetInsertionOps(Mat A, bool present)
   A->ops->setup         = MatSetUp_Graft;
   A->ops->load          = MatLoad_Graft;
   A->ops->setvalues     = MatSetValues_Graft;
+  A->ops->setvaluesrow  = MatSetValuesRow_Graft;
   A->ops->assemblybegin = MatAssemblyBegin_Graft;
   A->ops->assemblyend   = MatAssemblyEnd_Graft;
   A->ops->zeroentries   = MatZeroEntries_Graft;

@@ -295,6 +295,63 @@ static PetscErrorCode NullSpaces(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* A matrix made from another takes no reference to its numbering, and drops none. */
+static PetscErrorCode MappingSurvives(void)
+{
+  ISLocalToGlobalMapping mapping;
+  PetscInt               before, after;
+  Mat                    A, made[3];
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateGridMat(5, 0.5, &A));
+  PetscCall(ISLocalToGlobalMappingCreate(PETSC_COMM_WORLD, 1, 2, (PetscInt[]){0, 1}, PETSC_COPY_VALUES, &mapping));
+  PetscCall(MatSetLocalToGlobalMapping(A, mapping, mapping));
+  PetscCall(PetscObjectGetReference((PetscObject)mapping, &before));
+  PetscCall(MatDuplicate(A, MAT_COPY_VALUES, &made[0]));
+  PetscCall(MatTranspose(A, MAT_INITIAL_MATRIX, &made[1]));
+  PetscCall(MatMatMult(A, A, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &made[2]));
+  for (PetscInt i = 0; i < LENGTH(made); i++) PetscCall(MatDestroy(&made[i]));
+  PetscCall(PetscObjectGetReference((PetscObject)mapping, &after));
+  ExpectCount(after, before);
+  PetscCall(ISLocalToGlobalMappingDestroy(&mapping));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Concatenation(void)
+{
+  Mat local, whole;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatCreate(PETSC_COMM_SELF, &local));
+  PetscCall(MatSetSizes(local, 2, 7, 2, 7));
+  PetscCall(MatSetType(local, TestedMatType()));
+  PetscCall(MatSeqAIJSetPreallocationCSR(local, (PetscInt[]){0, 2, 3}, (PetscInt[]){0, 6, 3}, (PetscScalar[]){1, 2, 3 + setting.rank}));
+  PetscCall(MatCreateMPIMatConcatenateSeqMat(PETSC_COMM_WORLD, local, LocalSize(7), MAT_INITIAL_MATRIX, &whole));
+  RecordMat(whole);
+  PetscCall(MatDestroy(&local));
+  PetscCall(MatDestroy(&whole));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A resident matrix has no host copy in the first pass, and one in the second. */
+static PetscErrorCode WholeRows(void)
+{
+  PetscInt first, end;
+  Mat      A;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateMatFromRows(20, 20, RowOfShape, &(Shape){"three a row", .rows = 20, .columns = 20, .length = 3}, &A));
+  PetscCall(MatGetOwnershipRange(A, &first, &end));
+  for (int pass = 0; pass < 2; pass++) {
+    for (PetscInt row = first + pass; row < end; row += 3) PetscCall(MatSetValuesRow(A, row, (PetscScalar[]){row, 2, 3}));
+    PetscCall(Assemble(A));
+    RecordMat(A);
+  }
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 const Case host_cases[] = {
     {"queries", Queries, EACH_MATRIX},
     {"relaxation", Relaxation, EACH_MATRIX},
@@ -304,5 +361,8 @@ const Case host_cases[] = {
     {"random_walk", RandomWalk, EACH_MATRIX | EACH_LAYOUT},
     {"growing_downloads", GrowingDownloads, EACH_MATRIX},
     {"null_spaces", NullSpaces, EACH_MATRIX},
+    {"mapping_survives", MappingSurvives, EACH_MATRIX},
+    {"concatenation", Concatenation, EACH_MATRIX},
+    {"whole_rows", WholeRows, EACH_MATRIX},
     {0},
 };

@@ -148,7 +148,6 @@ static PetscErrorCode CheckAllOptions(const Problem *problem)
 /* On a GPU the window sets the lanes that a row gets, and the length its table. The lengths fill each table, or just overflow it. */
 static PetscErrorCode ShortRows(void)
 {
-  /* With the widest spacing a column and a position no longer share 32 bits. */
   const PetscInt windows[] = {2, 4, 7, 13, 32, 45}, spacings[] = {1, 16000, 3, 64, 1, 1000};
 
   PetscFunctionBeginUser;
