@@ -9,6 +9,7 @@
 typedef struct {
   PetscErrorCode (*setup)(KSP);
   PetscErrorCode (*solve)(KSP);
+  bool works_on_host;
 } StockMethods;
 
 static const char stock_key[] = "GraftStockKSP";
@@ -76,13 +77,36 @@ static PetscErrorCode RunWithStandIns(KSP ksp, PetscErrorCode (*method)(KSP), bo
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The two methods that do their own arithmetic go on using arrays that they have restored, and so refuse all but native vectors.
+   Ours behave alike while their arrays are held. The right-hand side, where they look, is a copy that claims to be native. */
+static PetscErrorCode RunOnHeldArrays(KSP ksp, PetscErrorCode (*method)(KSP))
+{
+  Vec          b = ksp->vec_rhs;
+  PetscScalar *array;
+
+  PetscFunctionBegin;
+  if (GraftVecDevice(b)) {
+    PetscCall(VecDuplicate(b, &ksp->vec_rhs));
+    PetscCall(VecCopy(b, ksp->vec_rhs));
+    ksp->vec_rhs->petscnative = PETSC_TRUE;
+  }
+  for (PetscInt k = 0; k <= ksp->nwork; k++) PetscCall(VecGetArray(k < ksp->nwork ? ksp->work[k] : ksp->vec_sol, &array));
+  const PetscErrorCode error = method(ksp);
+
+  for (PetscInt k = 0; k <= ksp->nwork; k++) PetscCall(VecRestoreArray(k < ksp->nwork ? ksp->work[k] : ksp->vec_sol, NULL));
+  if (ksp->vec_rhs != b) PetscCall(VecDestroy(&ksp->vec_rhs));
+  ksp->vec_rhs = b;
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode KSPSolve_Graft(KSP ksp)
 {
   StockMethods *stock;
 
   PetscFunctionBegin;
   PetscCall(GraftQueryContext((PetscObject)ksp, stock_key, &stock));
-  PetscCall(RunWithStandIns(ksp, stock->solve, true));
+  PetscCall(stock->works_on_host ? RunOnHeldArrays(ksp, stock->solve) : RunWithStandIns(ksp, stock->solve, true));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -99,12 +123,12 @@ static PetscErrorCode KSPSetUp_Graft(KSP ksp)
 
   PetscFunctionBegin;
   PetscCall(GraftQueryContext((PetscObject)ksp, stock_key, &stock));
-  if (stock->setup) PetscCall(RunWithStandIns(ksp, stock->setup, false));
+  if (stock->setup) PetscCall(stock->works_on_host ? stock->setup(ksp) : RunWithStandIns(ksp, stock->setup, false));
   InterceptSolve(ksp, stock);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CreateWrapped(KSP ksp, PetscErrorCode (*create)(KSP))
+static PetscErrorCode CreateWrapped(KSP ksp, KSPType type, PetscErrorCode (*create)(KSP))
 {
   StockMethods *stock;
 
@@ -112,8 +136,9 @@ static PetscErrorCode CreateWrapped(KSP ksp, PetscErrorCode (*create)(KSP))
   PetscCall(create(ksp));
   PetscCall(PetscNew(&stock));
   PetscCall(GraftComposeContext((PetscObject)ksp, stock_key, stock, GraftFreeContext));
-  stock->setup    = ksp->ops->setup;
-  ksp->ops->setup = KSPSetUp_Graft;
+  stock->works_on_host = strcmp(type, KSPFBCGSR) == 0 || strcmp(type, KSPIBCGS) == 0;
+  stock->setup         = ksp->ops->setup;
+  ksp->ops->setup      = KSPSetUp_Graft;
   InterceptSolve(ksp, stock);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -130,7 +155,7 @@ static PetscErrorCode CreateWrapped(KSP ksp, PetscErrorCode (*create)(KSP))
   static PetscErrorCode (*create_##name)(KSP); \
   static PetscErrorCode KSPCreate_Graft_##name(KSP ksp) \
   { \
-    return CreateWrapped(ksp, create_##name); \
+    return CreateWrapped(ksp, #name, create_##name); \
   }
 METHODS(DEFINE_CONSTRUCTOR)
 

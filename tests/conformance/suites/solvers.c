@@ -3,9 +3,13 @@
 
 enum { SIDE = 12, ITERATIONS = 3 };
 
-static const char *const methods[] = {"cg",    "cr",     "minres", "symmlq", "groppcg", "pipecg", "pipecr",    "fcg",       "cgne",
-                                      "gmres", "fgmres", "lgmres", "pgmres", "gcr",     "bcgs",   "bcgsl",     "fbcgs",     "pipebcgs",
-                                      "bicg",  "cgs",    "tfqmr",  "tcqmr",  "lsqr",    "lcd",    "chebyshev", "richardson"};
+static const char *const methods[] = {
+    "cg",     "cr",    "minres", "symmlq", "groppcg",  "pipecg", "pipecr", "fcg",   "cgne",  "gmres", "fgmres", "lgmres",    "pgmres",
+    "gcr",    "bcgs",  "bcgsl",  "fbcgs",  "pipebcgs", "bicg",   "cgs",    "tfqmr", "tcqmr", "lsqr",  "lcd",    "chebyshev", "richardson",
+#if !defined(PETSC_USE_COMPLEX)
+    "fbcgsr", "ibcgs",
+#endif
+};
 
 static const char *const simple[] = {
     "-pc_type none",
