@@ -125,43 +125,54 @@ private:
     return batch;
   }
 
-  // A product that is ready to add. Of the `ranks` branches that the lanes share, it belongs to number `rank`.
-  struct Term {
-    GraftScalar value;
-    int         position, rank, ranks;
+  // A lane's products, ready to add.
+  struct Terms {
+    GraftScalar values[ahead];
+    int         positions[ahead], owners[ahead]; // an owner is negative where there is no product
+    int         firstOwner, lastOwner;           // in the whole team
 
+    template <class Target>
+    __device__ __forceinline__ void prepare(const Batch &batch, const Target &target)
+    {
+#pragma unroll
+      for (int j = 0; j < ahead; j++) {
+        const Step &step = batch.steps[j];
+
+        values[j]    = step.factor * step.value;
+        positions[j] = target.find(max(step.column, GraftInt(0)));
+        owners[j]    = step.column < 0 ? -1 : batch.owners[j];
+      }
+      firstOwner = team().shuffle(batch.owners[0], 0);
+      lastOwner  = team().shuffle(batch.owners[ahead - 1], narrowestWave - 1);
+    }
+
+    // The products of one branch have distinct positions, so all their sums can be read before any is written.
     template <class Target>
     __device__ __forceinline__ void addInOrder(Target &target) const
     {
-      if (rank == 0) target.add(position, value);
-      team().sync();
 #pragma unroll 1
-      for (int turn = 1; turn < ranks; turn++) {
-        if (rank == turn) target.add(position, value);
+      for (int owner = firstOwner; owner <= lastOwner; owner++) {
+        GraftScalar sums[ahead];
+
+#pragma unroll
+        for (int j = 0; j < ahead; j++) sums[j] = owners[j] == owner ? target[positions[j]] : values[j];
+#pragma unroll
+        for (int j = 0; j < ahead; j++) {
+          if (owners[j] == owner) target[positions[j]] = sums[j] + values[j];
+        }
         team().sync();
       }
     }
   };
 
   template <class Target>
-  __device__ __forceinline__ static Term prepareTerm(const Step &step, int owner, const Target &target)
-  {
-    const int first = team().shuffle(owner, 0), last = team().shuffle(owner, narrowestWave - 1);
-
-    return {step.factor * step.value, target.find(max(step.column, GraftInt(0))), step.column < 0 ? -1 : owner - first, last - first + 1};
-  }
-
-  template <class Target>
-  __device__ __forceinline__ static void takeTurns(const Term (&terms)[ahead], Key products, Target &target)
+  __device__ __forceinline__ static void takeTurns(const Terms &terms, Key products, Target &target)
   {
     const int busyTeams = int(min(Key(teams), (products - 1) / perTeam + 1));
 
 #pragma unroll 1
     for (int turn = 0; turn < busyTeams; turn++) {
-      if (turn == int(threadIdx.x) / narrowestWave) {
-#pragma unroll
-        for (const Term &term : terms) term.addInOrder(target);
-      }
+      if (turn == int(threadIdx.x) / narrowestWave) terms.addInOrder(target);
       __syncthreads();
     }
   }
@@ -174,12 +185,9 @@ private:
     Batch batch = load(b, total, firstOfTeam(0), owner);
 
     for (Key done = 0; done < Key(total.products); done += perRound) {
-      Term terms[ahead] = {};
+      Terms terms = {};
 
-#pragma unroll
-      for (int j = 0; j < ahead; j++) {
-        if (firstOfTeam(done) < Key(total.products)) terms[j] = prepareTerm(batch.steps[j], batch.owners[j], target);
-      }
+      if (firstOfTeam(done) < Key(total.products)) terms.prepare(batch, target);
       batch = load(b, total, firstOfTeam(done + perRound), owner);
       takeTurns(terms, total.products - done, target);
     }

@@ -47,6 +47,8 @@ private:
     return loadStep(b, branch, at, at < branch.length);
   }
 
+  __device__ __forceinline__ static void addTo(GraftScalar &sum, GraftScalar term) { sum = sum + term; }
+
   // The barrier also brings lanes that have probed a table for different times together again.
   template <class Target>
   __device__ __forceinline__ static void take(const Step (&steps)[walkAhead], Target &target)
@@ -54,7 +56,7 @@ private:
 #pragma unroll
     for (const Step &step : steps) {
       if (step.column >= 0) {
-        if constexpr (withValues) target.add(target.find(step.column), step.factor * step.value);
+        if constexpr (withValues) addTo(target[target.find(step.column)], step.factor * step.value);
         else target.insert(step.column);
       }
       team().sync();

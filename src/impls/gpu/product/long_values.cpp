@@ -9,7 +9,7 @@ namespace
 {
 
 // A block adds one team at a time, so the speed comes from many small blocks at once. Their shared memory limits them to eight.
-constexpr int segmentLength = 2048, segmentThreads = 128, segmentsPerMultiprocessor = 8;
+constexpr int segmentLength = 2048, segmentThreads = 128, segmentsPerMultiprocessor = 8, productsPerLane = 3;
 
 // The first entry of a row of B that is at or beyond a segment's first column.
 __device__ __forceinline__ GraftInt findCut(const GraftCsr &b, GraftInt first, GraftInt end, GraftInt column)
@@ -35,10 +35,10 @@ __device__ __forceinline__ Branch<true> loadStretch(const Factors &f, const Graf
 __global__ void __launch_bounds__(segmentThreads, segmentsPerMultiprocessor)
     segmentsKernel(Factors f, const Segment *segments, const GraftInt *cuts, GraftCsr c)
 {
-  __shared__ BlockWalk<true, segmentThreads, walkAhead> walk;
-  auto                                                 &sums      = *dynamicShared<RowSums<segmentLength>>();
-  const Segment                                         segment   = segments[blockIdx.x];
-  const auto                                            stretchAt = [&](size_t j) { return loadStretch(f, c, segment, cuts, j); };
+  __shared__ BlockWalk<true, segmentThreads, productsPerLane> walk;
+  auto                                                       &sums      = *dynamicShared<RowSums<segmentLength>>();
+  const Segment                                               segment   = segments[blockIdx.x];
+  const auto                                                  stretchAt = [&](size_t j) { return loadStretch(f, c, segment, cuts, j); };
   const auto begin = [&] { sums.begin<segmentThreads>(int(threadIdx.x), c.indices + segment.first, int(segment.length)); };
 
   walk.run(f.b, segment.endOfA - segment.firstOfA, stretchAt, begin, sums);

@@ -48,9 +48,9 @@ public:
     return int(offset / sizeof(Key)) - capacity;
   }
 
-  __device__ __forceinline__ void add(int position, GraftScalar value)
+  __device__ __forceinline__ GraftScalar &operator[](int position)
   {
-    sums_[position] = sums_[position] + value;
+    return sums_[position];
   }
 
   template <int threads>

@@ -1,8 +1,8 @@
 // What the two ways of visiting the products of a row of A B share: group_walk.hpp, for a group of lanes, and block_walk.hpp.
 //
-// Without values, a walk calls target.insert(column) for each product, in no order. With values, it calls target.add(target.find(column),
-// value). The additions come in the order of A's entries, with a barrier between two entries; the products of one entry have distinct
-// columns, so no atomics are needed.
+// Without values, a walk calls target.insert(column) for each product, in no order. With values, it adds each product to
+// target[target.find(column)]. The additions come in the order of A's entries, with a barrier between two entries; the products of one
+// entry have distinct columns, so no atomics are needed.
 #pragma once
 
 #include "impls/gpu/product/product.hpp"
