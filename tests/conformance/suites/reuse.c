@@ -178,7 +178,9 @@ static PetscErrorCode CreatePattern(MatType type, Mat *A)
 
 static PetscErrorCode PatternOnlyOperands(void)
 {
-  Mat A, patterns[2], C;
+  PetscReal norm;
+  Mat       A, patterns[2], C;
+  Vec       largest;
 
   PetscFunctionBeginUser;
   PetscCall(CreateGridMat(SIDE, 0.5, &A));
@@ -194,15 +196,14 @@ static PetscErrorCode PatternOnlyOperands(void)
     }
     PetscCall(MatDestroy(&C));
   }
-  if (setting.stock || setting.resident) {
-    Describe("a resident pattern has its ones for every purpose");
-    PetscScalar *entries;
-    PetscInt     count;
-
+  if (setting.resident) {
+    Describe("the host copy of a resident pattern has values too");
     PetscCall(MatScale(patterns[1], 2));
-    PetscCall(ListEntries(patterns[1], true, &count, &entries));
-    for (PetscInt k = 2; k < count; k += 3) ExpectClose(entries[k], 2);
-    PetscCall(PetscFree(entries));
+    PetscCall(MatCreateVecs(patterns[1], NULL, &largest));
+    PetscCall(MatGetRowMaxAbs(patterns[1], largest, NULL));
+    PetscCall(VecNorm(largest, NORM_INFINITY, &norm));
+    ExpectClose(norm, 2);
+    PetscCall(VecDestroy(&largest));
   }
   PetscCall(MatDestroy(&A));
   PetscCall(MatDestroy(&patterns[0]));

@@ -43,7 +43,8 @@ static const char *const direct[] = {
 
 static const char *const multigrid[] = {
     "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -mg_levels_pc_type jacobi -pc_gamg_reuse_interpolation true",
-    "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -mg_levels_pc_type sor -pc_gamg_reuse_interpolation false",
+    /* An estimate of the eigenvalues that iterates on past convergence would magnify rounding. */
+    "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -mg_levels_pc_type sor -mg_levels_esteig_ksp_max_it 5 -pc_gamg_reuse_interpolation false",
     "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -pc_gamg_agg_nsmooths 0 -pc_mg_cycle_type w",
 #if defined(PETSC_HAVE_HYPRE) && !defined(PETSC_USE_COMPLEX)
     "-pc_type hypre",
