@@ -105,9 +105,12 @@ GRAFT_INLINE GraftScalar GraftReductionStart(GraftReduction reduction)
 /* |a x|^2, by parts: a complex product would make NaN of an infinite x. */
 GRAFT_INLINE GraftReal GraftScaledSquare(GraftReal a, GraftScalar x)
 {
-  const GraftReal real = a * GraftRealPart(x), imaginary = a * GraftImaginaryPart(x);
+  const GraftReal real = a * GraftRealPart(x);
 
-  return sizeof(GraftScalar) == sizeof(GraftReal) ? real * real : real * real + imaginary * imaginary;
+  if (sizeof(GraftScalar) == sizeof(GraftReal)) return real * real;
+  const GraftReal imaginary = a * GraftImaginaryPart(x);
+
+  return real * real + imaginary * imaginary;
 }
 
 GRAFT_INLINE GraftScalar GraftReductionTerm(GraftReduction reduction, GraftReal a, GraftScalar x, GraftScalar y)

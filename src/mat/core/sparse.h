@@ -68,10 +68,10 @@ PetscErrorCode GraftOnAnyRank(MPI_Comm, bool here, bool *anywhere);
 PetscErrorCode GraftSparseMultiply(GraftSparse, bool transpose, Vec x, Vec y, Vec z);
 
 /* Local. Applies GraftBlockMap() to both blocks; x is optional and has the same pattern. */
-PetscErrorCode GraftSparseMap(GraftSparse, GraftMap, PetscScalar a, GraftSparse x);
+PetscErrorCode GraftSparseMap(GraftSparse, GraftMap, PetscScalar factor, GraftSparse x);
 PetscErrorCode GraftSparseDiagonalScale(GraftSparse, Vec left, Vec right);
 PetscErrorCode GraftSparseNorm(GraftSparse, NormType, PetscReal *);
-PetscErrorCode GraftSparseAXPY(GraftSparse *y, PetscScalar a, GraftSparse x, MatStructure);
+PetscErrorCode GraftSparseAXPY(GraftSparse *, PetscScalar a, GraftSparse x, MatStructure);
 
 /* These need the diagonal to lie in the diagonal block. The first is local. */
 PetscErrorCode GraftSparseGetDiagonal(GraftSparse, Vec);
