@@ -183,8 +183,9 @@ size_t scratchBytesPerShare(const GraftCsr &b, GraftInt largestBound)
 
 GraftStatus collectLongRows(const Factors &f, Method method, RowSet rows, const GraftInt *bounds, Scratch scratch, const Sink &sink)
 {
-  const size_t blocks = std::min<size_t>(rows.visits, scratch.memory ? scratch.shares : INT32_MAX);
-  const size_t bytes  = std::min(sharedTableBytes, Span{0, f.b.columns - 1}.words() * sizeof(unsigned));
+  constexpr size_t mostBlocks = 1 << 22; // AMD allows a grid under 2^32 threads
+  const size_t     blocks     = std::min(rows.visits, scratch.memory ? scratch.shares : mostBlocks);
+  const size_t     bytes      = std::min(sharedTableBytes, Span{0, f.b.columns - 1}.words() * sizeof(unsigned));
 
   return blocks == 0 ? GRAFT_OK : launch(longColumnsKernel, {blocks, blockThreads, bytes}, f, method.probing, rows, bounds, scratch, sink);
 }
