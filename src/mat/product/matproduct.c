@@ -105,6 +105,19 @@ static PetscErrorCode GetOperands(Mat C, GraftDevice device, GraftSparse sparse[
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* MAT_FORCE_DIAGONAL_ENTRIES asks for zeros where the product has no diagonal entry. C then gets a new pattern each time. */
+static PetscErrorCode Deliver(Mat C, GraftSparse product)
+{
+  GraftAutoSparse result = GraftSparseReference(product);
+  PetscBool       square = PETSC_FALSE;
+
+  PetscFunctionBegin;
+  if (C->force_diagonals) PetscCall(PetscLayoutCompare(result->rows, result->columns, &square));
+  if (C->force_diagonals && (square || !result->ghosts)) PetscCall(GraftSparseAddToDiagonal(&result, result->rows->n, NULL, 0));
+  PetscCall(GraftProductDeliver(C, result));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The pattern is found again if that of an operand has changed, where stock PETSc would go wrong. */
 static PetscErrorCode Compute(Mat C, bool with_values)
 {
@@ -128,7 +141,7 @@ static PetscErrorCode Compute(Mat C, bool with_values)
   }
   if (with_values && !context->pattern_only) PetscCall(GraftChainApply(chain, operands));
   else PetscCall(GraftSparseMap(chain->result, GRAFT_MAP_FILL, context->pattern_only ? 1 : 0, NULL));
-  PetscCall(GraftProductDeliver(C, chain->result));
+  PetscCall(Deliver(C, chain->result));
   PetscCall(GraftScopeEnd(&scope));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

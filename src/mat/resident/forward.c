@@ -269,17 +269,6 @@ static PetscErrorCode MatFDColoringCreate_Graft(Mat A, ISColoring colors, MatFDC
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MatFDColoringSetUp_Graft(Mat A, ISColoring colors, MatFDColoring coloring)
-{
-  Mat host;
-
-  PetscFunctionBegin;
-  PetscCall(GraftResidentGetHost(A, NULL, &host));
-  PetscUseTypeMethod(host, fdcoloringsetup, colors, coloring);
-  PetscCall(PetscObjectCompose((PetscObject)coloring, "GraftHostCopy", (PetscObject)host));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode MatFDColoringApply_Graft(Mat A, MatFDColoring coloring, Vec x, void *context)
 {
   GraftAutoSparse sparse = NULL;
@@ -295,6 +284,21 @@ static PetscErrorCode MatFDColoringApply_Graft(Mat A, MatFDColoring coloring, Ve
   PetscCall(GraftResidentGetDevice(A, &device));
   PetscCall(GraftSparseCreateFromMat(host, device, &sparse));
   PetscCall(GraftResidentAssign(A, sparse, DIFFERENT_NONZERO_PATTERN));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatFDColoringSetUp_Graft(Mat A, ISColoring colors, MatFDColoring coloring)
+{
+  Mat host;
+
+  PetscFunctionBegin;
+  PetscCall(GraftResidentGetHost(A, NULL, &host));
+  if (A->ops->fdcoloringapply != MatFDColoringApply_Graft) { /* MatFDColoringUseDM() has put in a function that is for AIJ */
+    host->ops->fdcoloringapply = A->ops->fdcoloringapply;
+    A->ops->fdcoloringapply    = MatFDColoringApply_Graft;
+  }
+  PetscUseTypeMethod(host, fdcoloringsetup, colors, coloring);
+  PetscCall(PetscObjectCompose((PetscObject)coloring, "GraftHostCopy", (PetscObject)host));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -252,6 +252,38 @@ static PetscErrorCode PatternOnlyProduct(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The square of a shift by one has nothing on its diagonal. */
+static PetscInt RowOfShift(PETSC_UNUSED const void *context, PetscInt row, PetscInt columns[], PetscScalar values[])
+{
+  if (columns) columns[0] = (row + 1) % N;
+  if (columns) values[0] = 1;
+  return 1;
+}
+
+static PetscErrorCode ForcedDiagonal(void)
+{
+  PetscInt64 entries;
+  PetscReal  norm;
+  Mat        A, C;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateMatFromRows(N, N, RowOfShift, NULL, &A));
+  PetscCall(StartProduct(A, A, &C));
+  PetscCall(MatSetOption(C, MAT_FORCE_DIAGONAL_ENTRIES, PETSC_TRUE));
+  PetscCall(MatProductSymbolic(C));
+  for (int pass = 0; pass < 2; pass++) {
+    PetscCall(MatProductNumeric(C));
+    PetscCall(CountEntries(C, MAT_GLOBAL_SUM, &entries));
+    ExpectCount(entries, 2 * (PetscInt64)N);
+    PetscCall(MatShift(C, 2));
+    PetscCall(MatNorm(C, NORM_INFINITY, &norm));
+    ExpectClose(norm, 3);
+  }
+  PetscCall(MatDestroy(&A));
+  PetscCall(MatDestroy(&C));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The same product matrix serves for a second try. */
 static PetscErrorCode SymbolicAfterFailure(void)
 {
@@ -412,6 +444,7 @@ const Case reuse_cases[] = {
     {"pattern_only_operands", PatternOnlyOperands, EACH_MATRIX},
     {"pattern_only_product", PatternOnlyProduct, EACH_MATRIX},
     {"symbolic_after_failure", SymbolicAfterFailure, EACH_MATRIX},
+    {"forced_diagonal", ForcedDiagonal, EACH_MATRIX | INDEPENDENT},
     {"block_sizes", BlockSizes, EACH_MATRIX | INDEPENDENT},
     {"multigrid", Multigrid, EACH_MATRIX},
     {0},
