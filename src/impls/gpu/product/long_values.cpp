@@ -9,7 +9,8 @@ namespace
 {
 
 // A block adds one team at a time, so the speed comes from many small blocks at once. Their shared memory limits them to eight.
-constexpr int segmentLength = 2048, segmentThreads = 128, segmentsPerMultiprocessor = 8, productsPerLane = 3;
+constexpr int                  segmentLength = 2048, segmentThreads = 128, productsPerLane = 3;
+[[maybe_unused]] constexpr int segmentsPerMultiprocessor = 8;
 
 // The first entry of a row of B that is at or beyond a segment's first column.
 __device__ __forceinline__ GraftInt findCut(const GraftCsr &b, GraftInt first, GraftInt end, GraftInt column)
