@@ -1,1 +1,1 @@
-target_sources(graft PRIVATE ksp.c pc.c register.c)
+target_sources(graft PRIVATE dmda.c ksp.c pc.c register.c)

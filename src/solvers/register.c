@@ -8,5 +8,6 @@ PetscErrorCode GraftSolversRegisterAll(void)
   PetscCall(KSPInitializePackage());
   PetscCall(GraftWrapPCTypes());
   PetscCall(GraftWrapKSPTypes());
+  PetscCall(GraftWrapDMDA());
   PetscFunctionReturn(PETSC_SUCCESS);
 }

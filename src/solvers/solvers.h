@@ -6,3 +6,4 @@
 
 PetscErrorCode GraftWrapKSPTypes(void);
 PetscErrorCode GraftWrapPCTypes(void);
+PetscErrorCode GraftWrapDMDA(void);

@@ -185,6 +185,7 @@ static PetscErrorCode MatImaginaryPart_Graft(Mat A)
 static PetscErrorCode MatSetRandom_Graft(Mat A, PetscRandom random)
 {
   PetscFunctionBegin;
+  if (!A->preallocated) PetscCall(MatSetUp(A));
   GRAFT_CHANGE_ON_HOST(A, MatSetRandom, random);
 }
 

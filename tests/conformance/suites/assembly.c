@@ -143,6 +143,42 @@ static PetscErrorCode Stencil(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* On one rank PETSc fills this matrix through AIJ's private structure. It is symmetric, and must still say so when converted. */
+static PetscErrorCode Line(void)
+{
+  DMDALocalInfo box;
+  DM            line;
+  Mat           A, B;
+  MatType       type;
+  PetscBool     equal;
+
+  PetscFunctionBeginUser;
+  PetscCall(DMDACreate1d(PETSC_COMM_WORLD, DM_BOUNDARY_NONE, 17, 1, 1, NULL, &line));
+  PetscCall(DMSetMatType(line, TestedMatType()));
+  PetscCall(DMSetUp(line));
+  PetscCall(DMCreateMatrix(line, &A));
+  ExpectMatDevice(A, setting.device);
+  PetscCall(MatGetType(A, &type));
+  if (setting.resident && !setting.stock) ExpectName(type, setting.size > 1 ? MATMPIGRAFT : MATSEQGRAFT);
+  PetscCall(DMDAGetLocalInfo(line, &box));
+  for (PetscInt i = box.xs; i < PetscMin(box.xs + box.xm, box.mx - 1); i++) {
+    const MatStencil  ends[]   = {{.i = i}, {.i = i + 1}};
+    const PetscScalar values[] = {i + 2, -1, -1, 1};
+
+    PetscCall(MatSetValuesStencil(A, 2, ends, 2, ends, values, ADD_VALUES));
+  }
+  PetscCall(Assemble(A));
+  RecordMat(A);
+  PetscCall(MatSetOption(A, MAT_SYMMETRIC, PETSC_TRUE));
+  PetscCall(MatConvert(A, MATSBAIJ, MAT_INITIAL_MATRIX, &B));
+  PetscCall(MatMultEqual(A, B, 2, &equal));
+  Expect(equal);
+  PetscCall(MatDestroy(&B));
+  PetscCall(MatDestroy(&A));
+  PetscCall(DMDestroy(&line));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* Only one rank has rows that descend, or repeat a column. */
 static PetscInt RowOutOfOrder(const void *repeats, PetscInt row, PetscInt columns[], PetscScalar values[])
 {
@@ -228,6 +264,7 @@ const Case assembly_cases[] = {
     {"other_ranks_rows", OtherRanksRows, EACH_MATRIX | EACH_LAYOUT},
     {"local_and_blocked", LocalAndBlocked, EACH_MATRIX},
     {"stencil", Stencil, EACH_MATRIX},
+    {"line", Line, EACH_MATRIX},
     {"from_csr", FromCsr, EACH_MATRIX | EACH_LAYOUT},
     {"after_csr", AfterCsr, EACH_MATRIX},
     {"fixed_pattern", FixedPattern, EACH_MATRIX},
