@@ -161,15 +161,18 @@ GRAFT_INLINE size_t Gather(const GraftColumnFinder *finder, bool hashed, bool ti
   const uint64_t *masks     = finder->tile_masks;
   const bool      scattered = finder->scattered;
   size_t          count     = 0;
+  GraftWalk       walk      = GraftWalkRow(a, row, starts);
 
   for (size_t k = a->starts[row], last = a->starts[row + 1]; k < last; k++) {
+    const GraftRange range = GraftWalkStep(&walk, k);
+
     if (scattered && k + LOOK_AHEAD < (size_t)a->entries) {
       const GraftInt ahead = starts[a->indices[k + LOOK_AHEAD]];
 
       GraftPrefetch(indices + ahead, 2);
       if (tiled) GraftPrefetch(masks + ahead, 3);
     }
-    for (size_t e = starts[a->indices[k]], end = starts[a->indices[k] + 1]; e < end; e++) {
+    for (size_t e = range.start; e < range.end; e++) {
       const size_t   index = indices[e];
       const GraftInt tile  = (GraftInt)(tiled ? index : index / TILE);
       const size_t   slot  = FindSlot(finder, hashed, set, tile);
@@ -238,13 +241,60 @@ GRAFT_INLINE void SortTiles(Set set, size_t count)
   }
 }
 
+/* Most rows of a banded product lie within 64 adjacent tiles, so that one word can list them, in order. This guesses where those
+   are from the ends of the row, and returns zero, with the set untouched, if they do not hold it. */
+GRAFT_INLINE size_t GatherNearby(const GraftColumnFinder *finder, bool tiled, Set set, GraftInt row)
+{
+  const GraftInt *sources = finder->a->indices;
+  const GraftInt *starts = tiled ? finder->tile_starts : finder->b->starts, *indices = tiled ? finder->tile_numbers : finder->b->indices;
+  const uint64_t *masks = finder->tile_masks;
+  const size_t    first = finder->a->starts[row], last = finder->a->starts[row + 1], unit = tiled ? 1 : TILE;
+  const GraftInt  from = starts[sources[first]], to = starts[sources[last - 1] + 1];
+
+  if (from >= to) return 0;
+  const size_t low = (size_t)indices[from] / unit, high = (size_t)indices[to - 1] / unit;
+
+  if (high - low >= TILE) return 0;
+  const size_t base = low - GraftSmaller(low, (TILE - 1 - (high - low)) / 2);
+  uint64_t     seen = 0, *near = set.masks + base;
+
+  for (size_t k = first; k < last;) {
+    size_t source = sources[k], e = starts[source];
+
+    /* Consecutive rows of B are read as one. */
+    for (source++, k++; k < last && (size_t)sources[k] == source; k++) source++;
+    for (const size_t end = starts[source]; e < end; e++) {
+      const size_t index = indices[e], offset = index / unit - base;
+
+      if (offset >= TILE) {
+        for (; seen; seen &= seen - 1) near[__builtin_ctzll(seen)] = 0;
+        return 0;
+      }
+      seen |= (uint64_t)1 << offset;
+      near[offset] |= tiled ? masks[e] : (uint64_t)1 << index % TILE;
+    }
+  }
+  return (size_t)(ListBits(seen, base, set.list) - set.list);
+}
+
+GRAFT_INLINE size_t ListTiles(const GraftColumnFinder *finder, bool hashed, bool sorted, Set set, GraftInt row)
+{
+  const bool tiled = finder->tile_starts != NULL;
+  size_t     count = 0;
+
+  if (!hashed && !finder->scattered) count = tiled ? GatherNearby(finder, true, set, row) : GatherNearby(finder, false, set, row);
+  if (count > 0) return count;
+  count = tiled ? Gather(finder, hashed, true, set, row) : Gather(finder, hashed, false, set, row);
+  if (sorted) SortTiles(set, count);
+  return count;
+}
+
 GRAFT_INLINE GraftInt FindColumns(const GraftColumnFinder *finder, bool hashed, size_t worker, GraftInt row, size_t room, GraftInt *columns)
 {
   const Set    set    = GetSet(finder, hashed, worker);
-  const size_t count  = finder->tile_starts ? Gather(finder, hashed, true, set, row) : Gather(finder, hashed, false, set, row);
+  const size_t count  = ListTiles(finder, hashed, room > 0, set, row);
   size_t       length = 0;
 
-  if (room > 0) SortTiles(set, count);
   for (size_t k = 0; k < count; k++) {
     const size_t tile = set.list[k], slot = FindSlot(finder, hashed, set, set.list[k]);
 
@@ -269,7 +319,8 @@ GraftInt GraftFindColumns(const GraftColumnFinder *finder, size_t worker, GraftI
 {
   const GraftCsr *a = finder->a, *b = finder->b;
 
-  if (GraftRowLength(a, row) != 1) return MergeRows(finder, worker, row, room, columns);
+  if (GraftRowLength(a, row) == 0) return 0;
+  if (GraftRowLength(a, row) > 1) return MergeRows(finder, worker, row, room, columns);
   const GraftInt source = a->indices[a->starts[row]], length = GraftRowLength(b, source);
 
   if (length > 0 && (size_t)length <= room) memcpy(columns, b->indices + b->starts[source], length * sizeof(GraftInt));
