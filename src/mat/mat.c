@@ -112,11 +112,11 @@ static PetscErrorCode CreateStockCopy(Mat A, Mat *stock)
     PetscCall(GraftResidentGetSparse(A, &sparse));
     PetscCall(GraftAIJCreate(sparse, GraftHasMPIType(A), stock));
     PetscCall(MatSetBlockSizesFromMats(*stock, A, A));
-    PetscCall(MatPropagateSymmetryOptions(A, *stock));
   } else {
     PetscCall(MatDuplicate(A, MAT_COPY_VALUES, stock));
     PetscCall(GraftMirrorRevert(*stock));
   }
+  PetscCall(MatPropagateSymmetryOptions(A, *stock));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
