@@ -34,39 +34,6 @@ GRAFT_INLINE void GraftPrefetch(const void *position, size_t lines)
   for (size_t k = 0; k < lines; k++) __builtin_prefetch((const void *)((uintptr_t)position + k * CACHE_LINE));
 }
 
-typedef struct {
-  size_t start, end;
-} GraftRange;
-
-/* The rows of B that successive entries of A select. Finding one takes two loads in sequence, which short rows do not hide,
-   so each is done a step early. */
-typedef struct {
-  const GraftInt *starts, *indices; /* of B, and of A */
-  size_t          final;            /* A's last entry */
-  GraftRange      next;
-  size_t          after_next; /* a row of B */
-} GraftWalk;
-
-/* Returns the row for entry k, which follows that of the previous step. */
-GRAFT_INLINE GraftRange GraftWalkStep(GraftWalk *walk, size_t k)
-{
-  const GraftRange range = walk->next;
-
-  walk->next       = (GraftRange){walk->starts[walk->after_next], walk->starts[walk->after_next + 1]};
-  walk->after_next = walk->indices[GraftSmaller(k + 2, walk->final)];
-  return range;
-}
-
-/* For a row of A that is not empty. */
-GRAFT_INLINE GraftWalk GraftWalkRow(const GraftCsr *a, GraftInt row, const GraftInt b_starts[])
-{
-  const size_t k    = a->starts[row];
-  GraftWalk    walk = {.starts = b_starts, .indices = a->indices, .final = a->entries - 1, .after_next = a->indices[k]};
-
-  GraftWalkStep(&walk, k - 1);
-  return walk;
-}
-
 /* A hash table has 2^bits slots and is at most half full. */
 GRAFT_INLINE int GraftHashBits(size_t keys)
 {

@@ -161,18 +161,15 @@ GRAFT_INLINE size_t Gather(const GraftColumnFinder *finder, bool hashed, bool ti
   const uint64_t *masks     = finder->tile_masks;
   const bool      scattered = finder->scattered;
   size_t          count     = 0;
-  GraftWalk       walk      = GraftWalkRow(a, row, starts);
 
   for (size_t k = a->starts[row], last = a->starts[row + 1]; k < last; k++) {
-    const GraftRange range = GraftWalkStep(&walk, k);
-
     if (scattered && k + LOOK_AHEAD < (size_t)a->entries) {
       const GraftInt ahead = starts[a->indices[k + LOOK_AHEAD]];
 
       GraftPrefetch(indices + ahead, 2);
       if (tiled) GraftPrefetch(masks + ahead, 3);
     }
-    for (size_t e = range.start; e < range.end; e++) {
+    for (size_t e = starts[a->indices[k]], end = starts[a->indices[k] + 1]; e < end; e++) {
       const size_t   index = indices[e];
       const GraftInt tile  = (GraftInt)(tiled ? index : index / TILE);
       const size_t   slot  = FindSlot(finder, hashed, set, tile);
@@ -319,7 +316,7 @@ GraftInt GraftFindColumns(const GraftColumnFinder *finder, size_t worker, GraftI
 {
   const GraftCsr *a = finder->a, *b = finder->b;
 
-  if (GraftRowLength(a, row) == 0) return 0;
+  if (GraftRowLength(a, row) == 0) return 0; /* GatherNearby() needs an entry */
   if (GraftRowLength(a, row) > 1) return MergeRows(finder, worker, row, room, columns);
   const GraftInt source = a->indices[a->starts[row]], length = GraftRowLength(b, source);
 

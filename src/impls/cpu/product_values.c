@@ -90,15 +90,13 @@ GRAFT_INLINE void AddBatch(int count, GraftScalar factor, const GraftInt columns
 GRAFT_INLINE void SumInWindow(const Job *job, bool scattered, GraftInt row, GraftScalar *sums)
 {
   const GraftCsr *a = &job->a, *b = &job->b, *c = &job->c;
-  GraftWalk       walk = GraftWalkRow(a, row, b->starts);
 
   GraftPrefetchRows(c, row, 1);
   sums -= c->indices[c->starts[row]];
   for (size_t k = a->starts[row], last = a->starts[row + 1]; k < last; k++) {
     const GraftScalar factor = a->values[k];
-    const GraftRange  range  = GraftWalkStep(&walk, k);
-    const size_t      end    = range.end;
-    size_t            e      = range.start;
+    const size_t      source = a->indices[k], end = b->starts[source + 1];
+    size_t            e = b->starts[source];
 
     if (scattered && k + LOOK_AHEAD < (size_t)a->entries) {
       const GraftInt ahead = b->starts[a->indices[k + LOOK_AHEAD]];
