@@ -42,8 +42,8 @@ PetscErrorCode GetPathOption(const char name[], char path[PETSC_MAX_PATH_LEN]);
 PetscErrorCode GetOutputOption(char path[PETSC_MAX_PATH_LEN]);
 PetscErrorCode WarnOfUnusedOptions(void);
 
-/* session.c */
-Status RunSession(const Command *, Arguments *);
+/* lifecycle.c */
+Status RunUnderPetsc(const Command *, Arguments *);
 
 /* messages.c: lines on standard error. Only the first rank gives notes and shows progress. */
 void Complain(const char format[], ...) PETSC_ATTRIBUTE_FORMAT(1, 2);

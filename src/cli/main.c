@@ -70,7 +70,7 @@ int main(int argc, char *argv[])
     Complain("cannot start MPI");
     return STATUS_FAILED;
   }
-  status = arguments.help || *arguments.fault ? Explain(command, &arguments) : RunSession(command, &arguments);
+  status = arguments.help || *arguments.fault ? Explain(command, &arguments) : RunUnderPetsc(command, &arguments);
   (void)MPI_Finalize();
   return (int)status;
 }

@@ -78,7 +78,7 @@ static PetscErrorCode Finish(void)
 }
 
 /* MPI is running. After a failure PETSc is left as it is: the ranks may differ in what objects they have. */
-Status RunSession(const Command *command, Arguments *arguments)
+Status RunUnderPetsc(const Command *command, Arguments *arguments)
 {
   MPI_Comm comm; /* apart from any on which a rank may be stuck */
   Status   status;
