@@ -23,7 +23,8 @@ public:
       Key loaded[batch];
 
 #pragma unroll
-      for (int j = 0; j < batch; j++) loaded[j] = first + j * threads < length ? Key(loadOnce(columns + (first + j * threads))) : emptySlot;
+      for (int j = 0; j < batch; j++)
+        loaded[j] = first + j * threads < length ? Key(loadOnce(columns + first + size_t(j) * threads)) : emptySlot;
 #pragma unroll
       for (int j = 0; j < batch; j++) {
         nodes_[nodeOf(first + j * threads)] = loaded[j];
