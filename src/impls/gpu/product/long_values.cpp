@@ -47,19 +47,21 @@ __global__ void __launch_bounds__(segmentThreads, segmentsPerMultiprocessor)
 }
 
 struct Tally {
-  unsigned long long segments, cuts;
+  unsigned long long heavy, light, cuts; // the first two count segments
 };
 
-// Without a list it only counts. Rows take their places as they come, which changes no result.
-__global__ void listSegmentsKernel(GraftCsr a, RowSet rows, GraftCsr c, Tally *taken, Segment *list)
+// Without a list it only counts. Rows take their places as they come, which changes no result, but those with many branches come first:
+// their segments take longest, and would otherwise keep the card waiting at the end.
+__global__ void listSegmentsKernel(GraftCsr a, RowSet rows, GraftCsr c, Tally *taken, size_t firstLight, Segment *list)
 {
   const GraftInt row = rows[threadInGrid()];
 
   if (row < 0) return;
   const GraftInt length = c.starts[row + 1] - c.starts[row], branches = a.starts[row + 1] - a.starts[row];
   const auto     count = GraftInt(divideUp(length, segmentLength)), each = GraftInt(divideUp(length, count));
-  const size_t   first = atomicAdd(&taken->segments, count + 0ULL);
-  const size_t   cuts  = count > 1 ? atomicAdd(&taken->cuts, (count - 1ULL) * branches) : 0;
+  const size_t   first =
+      branches > segmentThreads ? atomicAdd(&taken->heavy, count + 0ULL) : firstLight + atomicAdd(&taken->light, count + 0ULL);
+  const size_t cuts = count > 1 ? atomicAdd(&taken->cuts, (count - 1ULL) * branches) : 0;
 
   for (GraftInt s = 0; list && s < count; s++) {
     const GraftInt done = s * each;
@@ -89,11 +91,11 @@ GraftStatus Segments::build(const Factors &f, RowSet rows, const GraftCsr &c, si
 
   if (rows.visits == 0) return GRAFT_OK;
   GraftTry(taken.allocateZeroed(2));
-  GraftTry(launchThreads(listSegmentsKernel, rows.visits, f.a, rows, c, taken.get(), nullptr));
+  GraftTry(launchThreads(listSegmentsKernel, rows.visits, f.a, rows, c, taken.get(), 0, nullptr));
   GraftTry(fetch(taken.get(), &total));
-  count_ = total.segments;
+  count_ = total.heavy + total.light;
   GraftTry(list_.allocate(count_));
-  GraftTry(launchThreads(listSegmentsKernel, rows.visits, f.a, rows, c, taken.get() + 1, list_.get()));
+  GraftTry(launchThreads(listSegmentsKernel, rows.visits, f.a, rows, c, taken.get() + 1, total.heavy, list_.get()));
   const size_t bytes = count_ * sizeof(Segment) + total.cuts * sizeof(GraftInt);
 
   if (total.cuts == 0 || total.cuts > size_t(c.entries) / 2 || bytes > spareBytes) return GRAFT_OK;
