@@ -17,6 +17,14 @@ GRAFT_INLINE size_t GraftSmaller(size_t m, size_t n)
   return m < n ? m : n;
 }
 
+/* One core draws more from memory if it asks ahead, a run of entries at a time. For a vector that fits the cache this only costs. */
+enum { STREAM_RUN = 4 * CACHE_LINE / sizeof(GraftScalar), STREAM_DISTANCE = 16 * STREAM_RUN, SHORTEST_STREAM = 1 << 19 };
+
+GRAFT_INLINE void GraftRequestRun(const GraftScalar *now)
+{
+  for (size_t k = 0; k < STREAM_RUN; k += CACHE_LINE / sizeof(GraftScalar)) __builtin_prefetch(now + STREAM_DISTANCE + k, 0, 2);
+}
+
 /* Does items `first` to `last` - 1 of a job. */
 typedef void GraftCpuTask(void *job, size_t first, size_t last);
 

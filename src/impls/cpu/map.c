@@ -7,7 +7,7 @@ typedef struct {
   GraftScalar            *w;
 } MapJob;
 
-GRAFT_INLINE void MapRange(GraftMap map, const MapJob *job, size_t first, size_t last)
+GRAFT_INLINE void MapEntries(GraftMap map, const MapJob *job, size_t first, size_t last)
 {
   const GraftScalar  a = job->operands->a, b = job->operands->b, c = job->operands->c;
   const GraftScalar *x = job->operands->x, *y = job->operands->y, *z = job->operands->z;
@@ -18,6 +18,23 @@ GRAFT_INLINE void MapRange(GraftMap map, const MapJob *job, size_t first, size_t
   for (size_t i = first; i < last; i++) {
     w[i] = GraftMapEntry(map, a, b, c, inputs > 0 ? x[i] : 0, inputs > 1 ? y[i] : 0, inputs > 2 ? z[i] : 0);
   }
+}
+
+GRAFT_INLINE void MapRange(GraftMap map, const MapJob *job, size_t first, size_t last)
+{
+  const GraftMapOperands operands = *job->operands; /* a copy, which no store to w can change */
+  const MapJob           local    = {map, &operands, job->w};
+  const int              inputs   = GraftMapInputs(map);
+  const bool             is_long  = last - first >= SHORTEST_STREAM;
+
+  for (; is_long && last - first >= STREAM_DISTANCE + STREAM_RUN; first += STREAM_RUN) {
+    if (inputs > 0) GraftRequestRun(operands.x + first);
+    if (inputs > 1) GraftRequestRun(operands.y + first);
+    if (inputs > 2) GraftRequestRun(operands.z + first);
+    GraftRequestRun(local.w + first);
+    MapEntries(map, &local, first, first + STREAM_RUN);
+  }
+  MapEntries(map, &local, first, last);
 }
 
 /* The switch has no default, so the compiler reports a map that is left out. */

@@ -43,9 +43,10 @@ GRAFT_INLINE GraftScalar FoldLanes(GraftReduction reduction, size_t lanes, Graft
 GRAFT_INLINE void ReduceChunk(GraftReduction reduction, int width, const ReduceJob *job, int from, size_t chunk)
 {
   const size_t              lanes = width == 1 ? LANES : MDOT_LANES, last = GraftSmaller((chunk + 1) * CHUNK, job->n);
-  const GraftScalar        *x = job->x;
-  const GraftScalar *const *y = job->y + from;
-  const GraftReal           a = job->a;
+  const GraftScalar        *x          = job->x;
+  const GraftScalar *const *y          = job->y + from;
+  const GraftReal           a          = job->a;
+  const bool                asks_ahead = width == 1 && job->n >= SHORTEST_STREAM && job->n - last >= STREAM_DISTANCE;
   GraftScalar               totals[MDOT_WIDTH][LANES];
   size_t                    i = chunk * CHUNK;
 
@@ -53,6 +54,8 @@ GRAFT_INLINE void ReduceChunk(GraftReduction reduction, int width, const ReduceJ
     for (size_t lane = 0; lane < lanes; lane++) totals[j][lane] = GraftReductionStart(reduction);
   }
   for (; i + lanes <= last; i += lanes) {
+    if (asks_ahead) GraftRequestRun(x + i);
+    if (asks_ahead && GraftReductionInputs(reduction) > 1) GraftRequestRun(y[0] + i);
 #pragma GCC unroll 4
     for (int j = 0; j < width; j++) {
 #pragma omp simd
