@@ -125,6 +125,22 @@ static PetscErrorCode ApplyGraftsOwn(const Operands *o)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Each of two threads gets enough for the cpu device to prefetch. */
+static PetscErrorCode LongVectors(void)
+{
+  Operands o;
+
+  PetscFunctionBeginUser;
+  if (setting.own_memory || setting.size > 1) PetscFunctionReturn(Skip("it is for the cpu device on one rank"));
+  PetscCall(CreateOperands((1 << 20) + 77, KIND_OURS, KIND_OURS, KIND_OURS, &o));
+  PetscCall(VecAXPBYPCZ(o.w, o.a, o.b, 3, o.x, o.y));
+  PetscCall(VecPointwiseMult(o.x, o.w, o.y));
+  PetscCall(VecScale(o.x, o.a));
+  RecordVec(o.x);
+  PetscCall(DestroyOperands(&o));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode Lengths(void)
 {
   PetscFunctionBeginUser;
@@ -271,6 +287,7 @@ static PetscErrorCode UnequalLengths(void)
 
 const Case maps_cases[] = {
     {"lengths", Lengths, EACH_LAYOUT},
+    {"long_vectors", LongVectors, 0},
     {"special_factors", SpecialFactors, 0},
     {"overwrite_nan", OverwriteNan, 0},
     {"aliased", Aliased, 0},
