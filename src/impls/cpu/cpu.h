@@ -18,7 +18,7 @@ GRAFT_INLINE size_t GraftSmaller(size_t m, size_t n)
 }
 
 /* One core draws more from memory if it asks ahead, a run of entries at a time. For a vector that fits the cache this only costs. */
-enum { STREAM_RUN = 4 * CACHE_LINE / sizeof(GraftScalar), STREAM_DISTANCE = 16 * STREAM_RUN, SHORTEST_STREAM = 1 << 19 };
+enum { STREAM_RUN = CACHE_LINE / sizeof(GraftScalar) * 4, STREAM_DISTANCE = 16 * STREAM_RUN, SHORTEST_STREAM = 1 << 19 };
 
 GRAFT_INLINE void GraftRequestRun(const GraftScalar *now)
 {
