@@ -1,6 +1,8 @@
 // CUDA's keywords and built-in functions for a host compiler. One simulated thread runs at a time, so atomics and fences are trivial.
 #pragma once
 
+#include "impls/sim/shared.hpp"
+
 #include <type_traits>
 
 #define __global__
@@ -9,7 +11,9 @@
 #define __forceinline__ inline __attribute__((always_inline))
 #define __launch_bounds__(...)
 // This gathers all static shared memory in the module's thread-local segment, where the simulator can find and poison it.
-#define __shared__ static thread_local
+#define __shared__ \
+  graft::sim::isStaticSharedUsed = true; \
+  static thread_local
 
 struct SimulatedIndex {
   unsigned x;

@@ -43,7 +43,8 @@ SharedMemory::SharedMemory(size_t dynamicBytes) : dynamicBytes_(dynamicBytes)
 {
   dynamicShared = dynamicBytes > 0 ? operator new(dynamicBytes, alignment) : nullptr;
   if (segment.holds(&landmark)) return;
-  segment = {};
+  segment            = {};
+  isStaticSharedUsed = true;
   dl_iterate_phdr(findSegment, &landmark);
 }
 
@@ -55,7 +56,8 @@ SharedMemory::~SharedMemory()
 
 void SharedMemory::poisonAll() const
 {
-  poison(segment.start, segment.bytes);
+  if (isStaticSharedUsed) poison(segment.start, segment.bytes);
+  isStaticSharedUsed = false;
   poison(dynamicShared, dynamicBytes_);
 }
 

@@ -6,6 +6,9 @@
 namespace graft::sim
 {
 
+// Since it was last poisoned. It is large, as it has the variables of every kernel, and most kernels declare none.
+inline bool isStaticSharedUsed = true;
+
 class SharedMemory {
 public:
   explicit SharedMemory(size_t dynamicBytes);
