@@ -12,7 +12,7 @@ typedef struct {
 static const Suite suites[] = {
     {"vec", SuiteVec, "us", "streaming operations and reductions"},
     {"spmv", SuiteSpmv, "us", "sparse matrix times vector"},
-    {"spgemm", SuiteSpgemm, "ms", "A A and a multigrid P^T A P, from nothing and with new values"},
+    {"spgemm", SuiteSpgemm, "ms", "A A (A^T A if A is not square) and a multigrid P^T A P, from nothing and with new values"},
     {"solve", SuiteSolve, "ms", "PETSc's CG and GMRES on aijgraft and graft matrices; graftcg and graftamg"},
     {"dense", SuiteDense, "us", "sparse times dense, and contractions and permutations of tiles"},
     {"batch", SuiteBatch, "us", "batched updates, dot products and norms"},

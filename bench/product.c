@@ -22,14 +22,17 @@ static PetscErrorCode ApplyFactors(Product *product)
 PetscErrorCode ProductCreateSquare(const char source[], Product *product)
 {
   PetscInt rows, columns;
-  Mat      A;
+  Mat      A, R;
 
   PetscFunctionBeginUser;
   PetscCall(LoadStockMatrix(source, GRAFT_VALUES_RANDOM, &A));
   PetscCall(MatGetSize(A, &rows, &columns));
-  PetscCheck(rows == columns, PETSC_COMM_WORLD, PETSC_ERR_ARG_SIZ, "%s: a %" PetscInt_FMT " by %" PetscInt_FMT " matrix has no square",
-             source, rows, columns);
-  *product = (Product){.A = A, .count = 2, .factors = {A, A}};
+  if (rows == columns) {
+    *product = (Product){.A = A, .count = 2, .factors = {A, A}};
+  } else {
+    PetscCall(MatTranspose(A, MAT_INITIAL_MATRIX, &R));
+    *product = (Product){.P = A, .R = R, .count = 2, .factors = {R, A}};
+  }
   PetscCall(ApplyFactors(product));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -5,9 +5,9 @@
 
 enum { MOST_FACTORS = 3 };
 
-/* A A, or R A P with R = P^T. Stock matrices and vectors, with the right answer. */
+/* A A; R P for a rectangular P; or R A P. R is P^T. Stock matrices and vectors, with the right answer. */
 typedef struct {
-  Mat A, P, R; /* P and R are NULL for a square */
+  Mat A, P, R; /* NULL where they take no part */
   int count;
   Mat factors[MOST_FACTORS]; /* from left to right */
   Vec x, expected;           /* the factors applied to x, one at a time */

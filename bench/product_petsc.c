@@ -2,12 +2,13 @@
 #include "product.h"
 
 typedef struct {
-  Mat A, P, C;
+  Mat  left, right, C;
+  bool isGalerkin; /* and then `left` is in the middle */
 } Matrices;
 
 static PetscErrorCode Multiply(Matrices *m, MatReuse reuse)
 {
-  return m->P ? MatPtAP(m->A, m->P, reuse, PETSC_DEFAULT, &m->C) : MatMatMult(m->A, m->A, reuse, PETSC_DEFAULT, &m->C);
+  return (m->isGalerkin ? MatPtAP : MatMatMult)(m->left, m->right ? m->right : m->left, reuse, PETSC_DEFAULT, &m->C);
 }
 
 static PetscErrorCode MultiplyAnew(void *context)
@@ -76,14 +77,14 @@ static PetscErrorCode RunReuse(const Product *product, Matrices *m, Outcome *out
 
 PetscErrorCode ProductByPetsc(const Product *product, MatType type, Outcome outcomes[PHASE_COUNT])
 {
-  Matrices m = {0};
+  Matrices m = {.isGalerkin = product->count == 3};
 
   PetscFunctionBeginUser;
-  PetscCall(MatConvert(product->A, type, MAT_INITIAL_MATRIX, &m.A));
-  if (product->P) PetscCall(MatConvert(product->P, type, MAT_INITIAL_MATRIX, &m.P));
+  PetscCall(MatConvert(product->A ? product->A : product->R, type, MAT_INITIAL_MATRIX, &m.left));
+  if (product->P) PetscCall(MatConvert(product->P, type, MAT_INITIAL_MATRIX, &m.right));
   PetscCall(RunFirst(product, &m, &outcomes[PHASE_FIRST]));
   PetscCall(RunReuse(product, &m, &outcomes[PHASE_REUSE]));
-  PetscCall(MatDestroy(&m.A));
-  PetscCall(MatDestroy(&m.P));
+  PetscCall(MatDestroy(&m.left));
+  PetscCall(MatDestroy(&m.right));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

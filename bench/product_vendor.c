@@ -94,20 +94,14 @@ static PetscErrorCode RunPhase(const Product *product, Chain *chain, Phase phase
 
 PetscErrorCode ProductByVendor(const Product *product, Outcome outcomes[PHASE_COUNT])
 {
-  VendorMatrix *A, *P = NULL, *R = NULL;
-  Chain         chain;
+  const int distinct = product->P ? product->count : 1;
+  Chain     chain    = {.count = product->count};
 
   PetscFunctionBeginUser;
-  PetscCall(VendorUpload(product->A, &A));
-  if (product->P) {
-    PetscCall(VendorUpload(product->P, &P));
-    PetscCall(VendorUpload(product->R, &R));
-  }
-  chain = P ? (Chain){.count = 3, .factors = {R, A, P}} : (Chain){.count = 2, .factors = {A, A}};
+  for (int k = 0; k < distinct; k++) PetscCall(VendorUpload(product->factors[k], &chain.factors[k]));
+  if (!product->P) chain.factors[1] = chain.factors[0];
   for (Phase phase = 0; phase < PHASE_COUNT; phase++) PetscCall(RunPhase(product, &chain, phase, &outcomes[phase]));
-  bench.vendor->destroy_matrix(A);
-  bench.vendor->destroy_matrix(P);
-  bench.vendor->destroy_matrix(R);
+  for (int k = 0; k < distinct; k++) bench.vendor->destroy_matrix(chain.factors[k]);
   bench.vendor->trim();
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -28,7 +28,7 @@ static PetscErrorCode ExpectEntries(const Product *product, Outcome outcomes[CON
 
 static PetscErrorCode InputBytes(const Product *product, double *bytes)
 {
-  const Mat inputs[] = {product->A, product->P};
+  const Mat inputs[] = {product->A ? product->A : product->R, product->P};
   PetscInt  rows;
   double    entries;
 

@@ -113,7 +113,7 @@ PetscErrorCode ReportLinks(const GaugeFile *);
 /* matrix.c */
 #define MATRIX_HELP \
   "A matrix is a Matrix Market or PETSc binary file, perhaps gzipped, or a workload: poisson5:N, poisson7:N, poisson27:N,\n" \
-  "shuffled27:N or block27:N on a grid of side N; uniform:N or rmat:N with 2^N rows.\n"
+  "shuffled27:N, block27:N or mesh:N on a grid of side N; uniform:N, rmat:N, circuit:N or leastsquares:N with 2^N rows.\n"
 
 PetscErrorCode LoadMatrix(const char source[], MatType, GraftWorkloadValues, Mat *);
 PetscErrorCode ReportDevice(Mat);

@@ -1,7 +1,6 @@
 /* Reads Matrix Market. It forgives departures from the specification that leave no doubt about the matrix, and refuses the rest. */
 #include <strings.h>
-#include "io/reader.h"
-#include "io/text.h"
+#include "io/plain.h"
 
 typedef enum { FIELD_REAL, FIELD_COMPLEX, FIELD_PATTERN } Field;
 
@@ -11,6 +10,7 @@ typedef struct {
   PetscBool  oneIndex;           /* the object is a vector, so no column is given */
   PetscInt64 row, column;        /* in an array, the place of the next value */
   PetscInt64 firstInTriangle[2]; /* the line of the first entry below the diagonal, and above it */
+  PetscInt64 carefulUntil;       /* lines before this one are not tried as plain again */
 } Market;
 
 typedef struct {
@@ -204,6 +204,23 @@ static inline PetscErrorCode CheckSymmetry(Market *market, GraftSymmetry symmetr
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscInt ReadPlainLines(Market *market, const GraftHeader *header, PetscInt most, GraftEntry entries[])
+{
+  if (header->dense || market->oneIndex || market->text.line < market->carefulUntil) return 0;
+  const bool           isGeneral = header->symmetry == GRAFT_GENERAL;
+  const GraftPlainLine plain     = {.height     = header->height,
+                                    .width      = header->width,
+                                    .reals      = (market->field != FIELD_PATTERN) + (market->field == FIELD_COMPLEX),
+                                    .below      = isGeneral || market->firstInTriangle[0],
+                                    .onDiagonal = isGeneral || header->symmetry == GRAFT_SYMMETRIC,
+                                    .above      = isGeneral || market->firstInTriangle[1]};
+  PetscInt             passed;
+  const PetscInt       count = GraftReadPlainLines(&market->text, &plain, most, entries, &passed);
+
+  market->carefulUntil = market->text.line + passed;
+  return count;
+}
+
 static PetscErrorCode ReadEntries_Market(GraftReader *reader, PetscInt count, GraftEntry entries[])
 {
   const GraftHeader *header = &reader->header;
@@ -212,6 +229,8 @@ static PetscErrorCode ReadEntries_Market(GraftReader *reader, PetscInt count, Gr
 
   PetscFunctionBegin;
   for (PetscInt k = 0; k < count; k++) {
+    k += ReadPlainLines(market, header, count - k, entries + k);
+    if (k == count) break;
     PetscCall(GraftTextNextLine(text));
     GraftTextCheck(!GraftTextAtEnd(text), text,
                    "the file is cut short: it ends after %" PetscInt64_FMT " of the %" PetscInt64_FMT " entries that its header declares",

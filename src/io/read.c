@@ -2,7 +2,7 @@
    So the file need only be visible to that rank, and no rank holds more than its rows. */
 #include "io/entries.h"
 
-enum { BATCH = GRAFT_BATCH_SIZE(1 << 14, 8) };
+enum { BATCH = GRAFT_BATCH_SIZE(1 << 16, 8) };
 
 typedef struct {
   GraftReader        reader; /* other ranks have just the header */

@@ -5,7 +5,7 @@
 #include "io/batch_size.h"
 #include "sys/compat.h"
 
-enum { GRAFT_STREAM_CAPACITY = GRAFT_BATCH_SIZE(1 << 18, 128) };
+enum { GRAFT_STREAM_CAPACITY = GRAFT_BATCH_SIZE(1 << 20, 128) };
 
 typedef struct {
   const char *path;

@@ -40,9 +40,15 @@ static inline bool GraftTextAtEnd(const GraftText *text)
   return text->next == text->limit;
 }
 
+static inline char *GraftSkipBlanks(char *next)
+{
+  while (GraftIsBlank(*next)) next++;
+  return next;
+}
+
 static inline void GraftTextSkipBlanks(GraftText *text)
 {
-  while (GraftIsBlank(*text->next)) text->next++;
+  text->next = GraftSkipBlanks(text->next);
 }
 
 /* Whether no more than a comment is left of the line. */
@@ -52,17 +58,27 @@ static inline bool GraftTextAtLineEnd(GraftText *text)
   return *text->next == '\n' || *text->next == '%';
 }
 
-static inline PetscErrorCode GraftTextReadInteger(GraftText *text, const char what[], PetscInt64 *value)
+/* Returns the end of a word of digits alone. For any other word it returns NULL, and leaves the value as it is. */
+static inline char *GraftParseDigits(char *first, PetscInt64 *value)
 {
   const int safeDigits = 18;
   uint64_t  number     = 0;
   char     *end;
 
+  for (end = first; GraftIsDigit(*end); end++) number = 10 * number + (uint64_t)(*end - '0');
+  if (end == first || end - first > safeDigits || !GraftEndsWord(*end)) return NULL;
+  *value = (PetscInt64)number;
+  return end;
+}
+
+static inline PetscErrorCode GraftTextReadInteger(GraftText *text, const char what[], PetscInt64 *value)
+{
+  char *end;
+
   GraftTextSkipBlanks(text);
-  for (end = text->next; GraftIsDigit(*end); end++) number = 10 * number + (uint64_t)(*end - '0');
-  if (end == text->next || end - text->next > safeDigits || !GraftEndsWord(*end)) return GraftTextReadOddInteger(text, what, value);
+  end = GraftParseDigits(text->next, value);
+  if (!end) return GraftTextReadOddInteger(text, what, value);
   text->next = end;
-  *value     = (PetscInt64)number;
   return PETSC_SUCCESS;
 }
 

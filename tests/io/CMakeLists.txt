@@ -5,6 +5,7 @@ foreach(ranks 1 2 3)
   graft_add_test(io.${ranks} RANKS ${ranks} LABELS io COMMAND $<TARGET_FILE:test_io> -graft_device cpu)
   graft_add_test(io.public.${ranks} RANKS ${ranks} LABELS io COMMAND $<TARGET_FILE:test_io> -graft_device cpu -public_data)
 endforeach()
+set_property(TEST io.1 APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=5) # the others have a thread a rank on a small machine
 foreach(ranks 1 2)
   graft_add_test(io.limits.${ranks} RANKS ${ranks} LABELS io COMMAND $<TARGET_FILE:test_io> -graft_device cpu -limits)
 endforeach()

@@ -12,7 +12,7 @@
 enum { BILLION = 1000000000, MILC_MAGIC = 20103, LIME_MAGIC = 0x456789ab };
 
 static struct {
-  char   bytes[1 << 19];
+  char   bytes[1 << 21];
   size_t length;
 } file;
 static double slowest;
@@ -94,9 +94,9 @@ static PetscErrorCode TestMarketLies(void)
     PetscCall(Offer(PETSC_FALSE, lies[k].cause));
   }
   PutText(GENERAL);
-  PutRun('%', 1 << 18);
+  PutRun('%', 1 << 20);
   PutText("\n1 1 0\n");
-  PetscCall(Offer(PETSC_FALSE, "line 2: longer than 262144 bytes"));
+  PetscCall(Offer(PETSC_FALSE, "line 2: longer than 1048576 bytes"));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -96,19 +96,49 @@ static PetscErrorCode TestForm(const Form *form, MatType type)
 /* Line numbers must stay right across refills of the buffer, and an error must reach all ranks from a late batch. */
 static PetscErrorCode TestLongFiles(void)
 {
-  const int lines = 100000;
+  const int lines = 200000;
   char     *text, *end;
 
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(8 * lines, &text));
-  end = stpcpy(text, GENERAL "9 9 200000\n");
+  end = stpcpy(text, GENERAL "9 9 400000\n");
   for (int k = 0; k < lines; k++) end = stpcpy(end, "9 1 25\n");
   (void)stpcpy(end, "9 1 x\n");
   PetscCall(WriteText("a.mtx", text));
-  PetscCall(ExpectRefusal("a.mtx", "line 100003: expected a number"));
+  PetscCall(ExpectRefusal("a.mtx", "line 200003: expected a number"));
   memset(text, 'x', 8 * (size_t)lines);
   PetscCall(WriteBytes("a.mtx", text, 8 * (size_t)lines));
   PetscCall(ExpectRefusal("a.mtx", "line 1: longer than"));
+  PetscCall(PetscFree(text));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Threads share the plain lines, and hand back wherever one is not. Each place of a 3 x 3 triangle sums the numbers of its lines. */
+static PetscErrorCode TestOddLinesAmongPlain(void)
+{
+  const char *const odd[] = {"%d %d %d %% remark\n", "\n%d %d %d\n", "%d.0 +%d %d\n", "%% remark\n%d %d %d\n"};
+  const int         lines = 250000, places[][2] = {{1, 1}, {2, 1}, {3, 2}, {3, 3}, {3, 1}};
+  PetscScalar       dense[9] = {0};
+  char             *text, *end;
+  Mat               A;
+
+  PetscFunctionBegin;
+  PetscCall(PetscMalloc1(16 * lines, &text));
+  end = text + sprintf(text, "%%%%MatrixMarket matrix coordinate real symmetric\n3 3 %d\n", lines);
+  for (int k = 0; k < lines; k++) {
+    const int row = places[k % 5][0], column = places[k % 5][1];
+
+    end += sprintf(end, k % 50021 == 50020 ? odd[k / 50021] : "%d %d %d\r\n", row, column, k);
+    dense[3 * (row - 1) + column - 1] += k;
+    if (row != column) dense[3 * (column - 1) + row - 1] += k;
+  }
+  PetscCall(WriteText("a.mtx", text));
+  PetscCall(Load("a.mtx", NULL, &A));
+  PetscCall(ExpectEntries(A, "odd lines among plain ones", 3, 3, 8, dense));
+  PetscCall(MatDestroy(&A));
+  memcpy(end - strlen("3 1 249999\r\n"), "1 3", 3);
+  PetscCall(WriteText("a.mtx", text));
+  PetscCall(ExpectRefusal("a.mtx", "line 250004: a symmetric file stores one triangle, but this entry and line 4 "));
   PetscCall(PetscFree(text));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -191,6 +221,7 @@ PetscErrorCode TestMarket(void)
   PetscCall(ExpectRefusal("absent.mtx", "absent.mtx: cannot open"));
   PetscCall(ExpectRefusal(".", "cannot read"));
   PetscCall(TestLongFiles());
+  PetscCall(TestOddLinesAmongPlain());
   PetscCall(TestGivenLayout());
   PetscCall(TestGivenBlocks());
   PetscCall(TestVector());
