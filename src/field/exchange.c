@@ -1,6 +1,7 @@
 /* Fills a halo. What a rank sends is packed in the order of the halo itself, so each message lands in place. */
 #include "field/impl.h"
 #include "sys/agree.h"
+#include "sys/message.h"
 #include "sys/usage.h"
 
 struct _n_GraftExchange {
@@ -12,7 +13,7 @@ struct _n_GraftExchange {
   PetscMPIInt      tag;
   MPI_Datatype     site_type;
   const int       *sent_sites;
-  char            *sent, *received; /* pinned */
+  char            *sent, *received; /* as message.h says */
   char            *halo;            /* on the device; it is `received` if that is the host */
   int              posted;
   MPI_Request      requests[4 * GRAFT_REGIONS];
@@ -42,8 +43,8 @@ static PetscErrorCode Allocate(GraftExchange exchange)
   PetscCallMPI(MPI_Type_commit(&exchange->site_type));
   PetscCall(GraftLatticeGetSentSites(exchange->lattice, device, &exchange->sent_sites));
   if (!device->ops->host_memory) PetscCall(GraftNew(device, bytes, &exchange->halo));
-  GraftCallDevice(device, runtime->allocate_pinned, bytes, (void **)&exchange->sent);
-  GraftCallDevice(device, runtime->allocate_pinned, bytes, (void **)&exchange->received);
+  PetscCall(GraftMessageAllocate(device, bytes, (void *)&exchange->sent));
+  PetscCall(GraftMessageAllocate(device, bytes, (void *)&exchange->received));
   if (device->ops->host_memory) exchange->halo = exchange->received;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -96,8 +97,8 @@ PetscErrorCode GraftExchangeDestroy(GraftExchange *address)
 
   PetscCall(Wait(exchange));
   if (!device->ops->host_memory) GraftFree(device, &exchange->halo);
-  if (exchange->sent && device->started) device->ops->runtime->release_pinned(exchange->sent);
-  if (exchange->received && device->started) device->ops->runtime->release_pinned(exchange->received);
+  GraftMessageRelease(device, exchange->sent);
+  GraftMessageRelease(device, exchange->received);
   if (exchange->site_type != MPI_DATATYPE_NULL) PetscCallMPI(MPI_Type_free(&exchange->site_type));
   PetscCall(GraftLatticeDestroy(&exchange->lattice));
   PetscCall(PetscFree(*address));
@@ -185,8 +186,7 @@ PetscErrorCode GraftExchangeEnd(GraftExchange exchange)
   if (!exchange->device->ops->host_memory) {
     GraftCallDevice(exchange->device, runtime->wait_for_mark, );
     PetscCall(Post(exchange));
-    GraftCount(GRAFT_USAGE_BYTES_TO_HOST, bytes);
-    GraftCount(GRAFT_USAGE_BYTES_TO_DEVICE, bytes);
+    GraftMessageCount(exchange->device, bytes, bytes);
   }
   PetscCall(Wait(exchange));
   PetscCall(GraftDeviceCopy(exchange->device, exchange->halo + at, exchange->received + at, bytes));

@@ -51,6 +51,9 @@ typedef struct {
   /* Host memory that kernels can address. Releasing it waits for all streams. */
   GraftStatus (*allocate_pinned)(size_t bytes, void **memory);
   void (*release_pinned)(void *memory);
+  /* On a GPU, device memory that other processes can map, as MPI may need and a pool's is not. Releasing it waits for all streams. */
+  GraftStatus (*allocate_exported)(size_t bytes, void **memory);
+  void (*release_exported)(void *memory);
   /* The bytes held through allocate(), now and at most. */
   void (*memory_in_use)(size_t *now, size_t *peak);
   /* Makes the peak what is held now. */

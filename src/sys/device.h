@@ -9,6 +9,7 @@ struct _n_GraftDevice {
   const char           *name;
   const GraftDeviceOps *ops;
   PetscBool             started;
+  bool                  is_reached_by_mpi; /* for a GPU, whether MPI takes pointers to its memory */
 };
 
 /* Finds a device, or the default one for NULL, and starts it. */

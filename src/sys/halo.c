@@ -1,6 +1,7 @@
 #include <petscsf.h>
 #include "sys/agree.h"
 #include "sys/halo.h"
+#include "sys/message.h"
 #include "sys/scope.h"
 #include "sys/usage.h"
 
@@ -13,8 +14,8 @@ static PetscErrorCode SideCreate(GraftDevice device, GraftRankCount peers, const
   PetscCall(PetscArraycpy(side->starts, starts, peers + 1));
   side->peers = (PetscMPIInt)peers;
   side->count = starts[peers];
-  GraftCallDevice(device, runtime->allocate_pinned, (size_t)side->count * sizeof(PetscScalar), (void **)&side->pinned);
-  if (device->ops->host_memory) side->values = side->pinned;
+  PetscCall(GraftMessageAllocate(device, (size_t)side->count * sizeof(PetscScalar), (void *)&side->message));
+  if (device->ops->host_memory) side->values = side->message;
   else PetscCall(GraftNew(device, side->count, &side->values));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -23,7 +24,7 @@ static PetscErrorCode SideDestroy(GraftDevice device, GraftHaloSide *side)
 {
   PetscFunctionBegin;
   if (!device->ops->host_memory) GraftFree(device, &side->values);
-  if (side->pinned && device->started) device->ops->runtime->release_pinned(side->pinned);
+  GraftMessageRelease(device, side->message);
   PetscCall(PetscFree2(side->ranks, side->starts));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -160,7 +161,7 @@ static PetscErrorCode Wait(GraftHalo halo)
 static PetscErrorCode Begin(GraftHalo halo, const GraftHaloSide *from, GraftHaloSide *to)
 {
   PetscFunctionBegin;
-  if (halo->device->ops->host_memory) PetscCall(Post(halo, MPIU_SCALAR, from, from->pinned, to, to->pinned));
+  if (halo->device->ops->host_memory) PetscCall(Post(halo, MPIU_SCALAR, from, from->message, to, to->message));
   else GraftCallDevice(halo->device, runtime->mark, );
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -171,12 +172,11 @@ static PetscErrorCode End(GraftHalo halo, const GraftHaloSide *from, GraftHaloSi
   PetscCall(PetscLogEventBegin(graft_events.halo, 0, 0, 0, 0));
   if (!halo->device->ops->host_memory) {
     GraftCallDevice(halo->device, runtime->wait_for_mark, );
-    PetscCall(Post(halo, MPIU_SCALAR, from, from->pinned, to, to->pinned));
-    GraftCount(GRAFT_USAGE_BYTES_TO_HOST, (size_t)from->count * sizeof(PetscScalar));
-    GraftCount(GRAFT_USAGE_BYTES_TO_DEVICE, (size_t)to->count * sizeof(PetscScalar));
+    PetscCall(Post(halo, MPIU_SCALAR, from, from->message, to, to->message));
+    GraftMessageCount(halo->device, (size_t)from->count * sizeof(PetscScalar), (size_t)to->count * sizeof(PetscScalar));
   }
   PetscCall(Wait(halo));
-  PetscCall(GraftCopy(halo->device, to->values, to->pinned, to->count));
+  PetscCall(GraftCopy(halo->device, to->values, to->message, to->count));
   PetscCall(PetscLogEventEnd(graft_events.halo, 0, 0, 0, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -185,7 +185,7 @@ PetscErrorCode GraftHaloFetchBegin(GraftHalo halo, const PetscScalar owned[])
 {
   PetscFunctionBegin;
   if (Peers(halo) == 0) PetscFunctionReturn(PETSC_SUCCESS);
-  GraftCallDevice(halo->device, index->gather, halo->shared.count, halo->shared_index, owned, halo->shared.pinned);
+  GraftCallDevice(halo->device, index->gather, halo->shared.count, halo->shared_index, owned, halo->shared.message);
   PetscCall(Begin(halo, &halo->shared, &halo->ghosts));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -201,7 +201,7 @@ PetscErrorCode GraftHaloReturnBegin(GraftHalo halo)
 {
   PetscFunctionBegin;
   if (Peers(halo) == 0) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(GraftCopy(halo->device, halo->ghosts.pinned, halo->ghosts.values, halo->ghosts.count));
+  PetscCall(GraftCopy(halo->device, halo->ghosts.message, halo->ghosts.values, halo->ghosts.count));
   PetscCall(Begin(halo, &halo->ghosts, &halo->shared));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

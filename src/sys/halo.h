@@ -1,6 +1,6 @@
 /* The exchange of entries between the ranks that own them and ranks that use them as ghosts.
 
-   Only packed entries cross to the host, so plain MPI is enough. Work queued between a Begin and its End overlaps the exchange. */
+   At most the packed entries cross to the host, so plain MPI is enough. Work queued between a Begin and its End overlaps the exchange. */
 #pragma once
 
 #include <petscis.h>
@@ -11,7 +11,7 @@ typedef struct {
   PetscInt     count;
   PetscMPIInt  peers, *ranks;
   PetscInt    *starts;
-  PetscScalar *pinned, *values; /* `values` is on the device */
+  PetscScalar *message, *values; /* the first is as message.h says, and the second on the device */
 } GraftHaloSide;
 
 typedef struct _n_GraftHalo *GraftHalo;

@@ -84,6 +84,8 @@ static PetscErrorCode ReadOptions(GraftSettings *s)
                             s->min_level_size, &s->min_level_size, NULL));
   PetscCall(PetscOptionsBool("-graft_scatter", "Move only the entries that a VecScatter needs, not whole arrays", NULL, s->scatter,
                              &s->scatter, NULL));
+  PetscCall(PetscOptionsBool("-graft_gpu_aware_mpi", "Give MPI halos in device memory; by default, if it reports that it can take them",
+                             NULL, s->gpu_aware_mpi, &s->gpu_aware_mpi, &s->gpu_aware_mpi_is_given));
   PetscCall(PetscOptionsBool("-graft_view", "Report device calls, host fallbacks and transfers at exit", NULL, s->view, &s->view, NULL));
   PetscCall(PetscOptionsString("-graft_view_json", "Write that report to a file", NULL, "", s->json_path, sizeof(s->json_path), NULL));
   PetscCall(PetscOptionsBool("-graft_synchronize", "Wait after each operation, so that -log_view times it", NULL, s->synchronize,

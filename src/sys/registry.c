@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 #include "sys/agree.h"
-#include "sys/device.h"
+#include "sys/message.h"
 
 typedef struct {
   struct _n_GraftDevice device;
@@ -118,6 +118,9 @@ PetscErrorCode GraftDeviceGet(GraftDeviceType name, GraftDevice *device)
   PetscCall(FindUsable(name, &entry));
   if (!entry->device.started) {
     GraftCallDevice(&entry->device, runtime->start, graft_settings.share);
+    entry->device.is_reached_by_mpi = !entry->device.ops->host_memory && GraftMpiReaches(entry->device.name);
+    PetscCall(
+        PetscInfo(NULL, "Device %s: halos travel in %s memory\n", entry->device.name, entry->device.is_reached_by_mpi ? "device" : "host"));
     /* The answer may take loading a large library. */
     if (PetscLogPrintInfo)
       PetscCall(PetscInfo(NULL, "Device %s: dense products by %s\n", entry->device.name, entry->device.ops->dense->describe()));

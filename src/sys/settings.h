@@ -13,6 +13,7 @@ typedef struct {
   PetscBool  synchronize;
   PetscBool  check_mirror;
   PetscBool  scatter;
+  PetscBool  gpu_aware_mpi, gpu_aware_mpi_is_given;
   PetscBool  tile_extents_only;
   char       device[64];
   char       json_path[PETSC_MAX_PATH_LEN];

@@ -52,6 +52,11 @@ foreach(device cpu sim32 sim64 cuda hip)
     add_cases(scatter_off -suite ghosts -case switch -graft_scatter false)
   endif()
 
+  if(device STREQUAL "sim32") # any MPI can reach a simulated card's memory
+    set(ranks 3)
+    add_cases(gpu_aware_mpi -suite spmv,indexed,reuse -graft_gpu_aware_mpi)
+  endif()
+
   if(device MATCHES "sim32|cuda|hip")
     set(ranks 16)
     add_cases(memory -suite memory -case small_problem)

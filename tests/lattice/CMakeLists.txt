@@ -11,6 +11,8 @@ endforeach()
 graft_add_test(lattice.threads LABELS cpu
   COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:graft-lattice-tests> -P ${CMAKE_CURRENT_SOURCE_DIR}/threads.cmake)
 
+graft_add_cases(lattice.gpu_aware_mpi graft-lattice-tests sim32 2 -suite halos -graft_gpu_aware_mpi)
+
 # Sixteen ranks split all four directions at once.
 graft_add_cases(lattice.corners graft-lattice-tests cpu 16 -suite halos -case corners)
 foreach(ranks 1 3)

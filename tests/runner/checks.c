@@ -160,7 +160,8 @@ void ExpectOnDeviceAt(Place place, bool halo)
   const PetscInt64 bytes = Counted(GRAFT_USAGE_BYTES_TO_HOST);
 
   if (Counted(GRAFT_USAGE_HOST_FALLBACKS) > 0) Fail(place, "fell back to the host");
-  else if (bytes > SCALAR_BYTES && !(halo && setting.size > 1)) Fail(place, "downloaded %" PetscInt64_FMT " bytes", bytes);
+  else if (bytes > SCALAR_BYTES && !(halo && setting.size > 1 && !setting.gpu_aware_mpi))
+    Fail(place, "downloaded %" PetscInt64_FMT " bytes", bytes);
 }
 
 PetscErrorCode StartChecks(void)

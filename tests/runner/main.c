@@ -153,6 +153,7 @@ int main(int argc, char **argv)
   PetscCall(PetscOptionsGetBool(NULL, NULL, "-graft", &takeover, NULL));
   setting           = (Setting){.takeover = takeover, .device = device, .own_memory = strcmp(device, GRAFTCPU) != 0};
   setting.simulated = strncmp(device, "sim", 3) == 0;
+  PetscCall(PetscOptionsGetBool(NULL, NULL, "-graft_gpu_aware_mpi", &setting.gpu_aware_mpi, NULL));
   PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &setting.rank));
   PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &setting.size));
   PetscCall(GraftDeviceQuery(device, &present, &detail));

@@ -44,6 +44,7 @@ typedef struct {
   bool            simulated;  /* and slow */
   GraftDeviceType device;
   PetscMPIInt     rank, size;
+  PetscBool       gpu_aware_mpi; /* is asked for, so halos must not reach the host */
 } Setting;
 
 extern Setting setting;

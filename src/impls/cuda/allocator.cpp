@@ -45,12 +45,13 @@ bool driver::hasPool()
 
 GraftStatus driver::allocate(size_t bytes, void **memory)
 {
-  return check(pool ? cudaMallocFromPoolAsync(memory, bytes, pool, queue()) : cudaMalloc(memory, bytes), "allocate device memory");
+  return pool ? check(cudaMallocFromPoolAsync(memory, bytes, pool, queue()), "allocate device memory") : allocateUnpooled(bytes, memory);
 }
 
 void driver::release(void *memory)
 {
-  (void)(pool ? cudaFreeAsync(memory, queue()) : cudaFree(memory));
+  if (pool) (void)cudaFreeAsync(memory, queue());
+  else releaseUnpooled(memory);
 }
 
 void driver::trim()

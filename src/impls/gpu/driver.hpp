@@ -29,6 +29,8 @@ void        release(void *memory);
 void        trim();
 GraftStatus allocatePinned(size_t bytes, void **memory);
 void        releasePinned(void *memory);
+GraftStatus allocateUnpooled(size_t bytes, void **memory);
+void        releaseUnpooled(void *memory);
 bool        isDeviceMemory(const void *pointer);
 
 // Queued, between device and pinned memory.

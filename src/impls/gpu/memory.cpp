@@ -54,17 +54,26 @@ bool takeSpare(Block *block, void **memory)
   return false;
 }
 
-GraftStatus takeFresh(size_t bytes, void **memory)
+GraftStatus refuse(size_t bytes)
+{
+  return fail(GRAFT_OUT_OF_MEMORY, "out of device memory: %zu bytes asked for, with %zu of the card's %zu held by this rank", bytes,
+              heldBytes, card().memoryBytes);
+}
+
+GraftStatus takeFresh(GraftStatus (*source)(size_t, void **), size_t bytes, void **memory)
 {
   if (spareBytes > 2 * std::max(peakBytes, earlierPeakBytes)) trim();
-  GraftStatus status = driver::allocate(bytes, memory);
+  GraftStatus status = source(bytes, memory);
 
   if (status == GRAFT_OUT_OF_MEMORY) {
     trim();
-    status = driver::allocate(bytes, memory);
+    status = source(bytes, memory);
   }
-  if (status == GRAFT_OUT_OF_MEMORY) trim(); // a pool keeps what it gathered for a request that failed
-  return status;
+  if (status == GRAFT_OK) return status;
+  *memory = nullptr;
+  if (status != GRAFT_OUT_OF_MEMORY) return status;
+  trim(); // a pool keeps what it gathered for a request that failed
+  return refuse(bytes);
 }
 
 } // namespace
@@ -75,15 +84,8 @@ GraftStatus allocate(size_t bytes, void **memory)
 
   *memory = nullptr;
   if (bytes == 0) return GRAFT_OK;
-  if (!takeSpare(&block, memory)) {
-    const GraftStatus status = bytes > card().memoryBytes ? GRAFT_OUT_OF_MEMORY : takeFresh(bytes, memory);
-
-    if (status != GRAFT_OK) *memory = nullptr;
-    if (status == GRAFT_OUT_OF_MEMORY)
-      return fail(status, "out of device memory: %zu bytes asked for, with %zu of the card's %zu held by this rank", bytes, heldBytes,
-                  card().memoryBytes);
-    GraftTry(status);
-  }
+  if (bytes > card().memoryBytes) return refuse(bytes);
+  if (!takeSpare(&block, memory)) GraftTry(takeFresh(driver::allocate, bytes, memory));
   held[*memory] = block;
   heldBytes += bytes;
   peakBytes = std::max(peakBytes, heldBytes);
@@ -132,6 +134,19 @@ void releasePinned(void *memory)
   if (!memory) return;
   (void)driver::wait();
   driver::releasePinned(memory);
+}
+
+GraftStatus allocateExported(size_t bytes, void **memory)
+{
+  *memory = nullptr;
+  return bytes == 0 ? GRAFT_OK : takeFresh(driver::allocateUnpooled, bytes, memory);
+}
+
+void releaseExported(void *memory)
+{
+  if (!memory) return;
+  (void)driver::wait();
+  driver::releaseUnpooled(memory);
 }
 
 void inUse(size_t *now, size_t *peak)

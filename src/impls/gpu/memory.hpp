@@ -10,6 +10,8 @@ GraftStatus allocate(size_t bytes, void **memory);
 void        release(void *memory);
 GraftStatus allocatePinned(size_t bytes, void **memory);
 void        releasePinned(void *memory);
+GraftStatus allocateExported(size_t bytes, void **memory);
+void        releaseExported(void *memory);
 void        inUse(size_t *now, size_t *peak);
 void        resetPeak();
 void        stop();

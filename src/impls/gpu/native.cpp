@@ -92,6 +92,16 @@ void *stream()
   return queue;
 }
 
+GraftStatus allocateUnpooled(size_t bytes, void **memory)
+{
+  return check(GRAFT_NATIVE(Malloc)(memory, bytes), "allocate device memory");
+}
+
+void releaseUnpooled(void *memory)
+{
+  (void)GRAFT_NATIVE(Free)(memory);
+}
+
 GraftStatus copy(void *to, const void *from, size_t bytes)
 {
   return check(GRAFT_NATIVE(MemcpyAsync)(to, from, bytes, GRAFT_NATIVE(MemcpyDefault), queue), "copy");

@@ -21,12 +21,12 @@ void driver::trim() {}
 
 GraftStatus driver::allocate(size_t bytes, void **memory)
 {
-  return native::check(hipMalloc(memory, bytes), "allocate device memory");
+  return allocateUnpooled(bytes, memory);
 }
 
 void driver::release(void *memory)
 {
-  (void)hipFree(memory);
+  releaseUnpooled(memory);
 }
 
 // Only coherent memory shows the host what a kernel stores while it is still running.

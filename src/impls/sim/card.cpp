@@ -153,6 +153,16 @@ void driver::releasePinned(void *memory)
   destroy(memory, forget(memory));
 }
 
+GraftStatus driver::allocateUnpooled(size_t bytes, void **memory)
+{
+  return allocate(bytes, memory);
+}
+
+void driver::releaseUnpooled(void *memory)
+{
+  release(memory);
+}
+
 bool driver::isDeviceMemory(const void *pointer)
 {
   const Allocation *allocation = find(pointer, 1);
