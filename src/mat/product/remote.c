@@ -108,7 +108,7 @@ PetscErrorCode GraftRemoteRowsFetchBegin(const GraftRemoteRows *remote, GraftSpa
   const GraftHaloSide *sent = &remote->halo->shared;
 
   PetscFunctionBegin;
-  GraftCallDevice(b->device, index->gather, sent->count, remote->off_diagonal, b->blocks[GRAFT_OFF_DIAGONAL]->csr.values, sent->pinned);
+  GraftCallDevice(b->device, index->gather, sent->count, remote->off_diagonal, b->blocks[GRAFT_OFF_DIAGONAL]->csr.values, sent->message);
   PetscCall(GraftHaloFetchBegin(remote->halo, b->blocks[GRAFT_DIAGONAL]->csr.values));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
