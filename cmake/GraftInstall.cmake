@@ -38,6 +38,18 @@ if(NOT CMAKE_CROSSCOMPILING)
     install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
   endforeach()
 endif()
+
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+  file(GLOB_RECURSE documented CONFIGURE_DEPENDS include/*.h src/*.c)
+  set(page ${PROJECT_BINARY_DIR}/reference.md)
+  set(script ${PROJECT_SOURCE_DIR}/packaging/reference.py)
+  add_custom_command(OUTPUT ${page} COMMAND ${Python3_EXECUTABLE} -B ${script} ${PROJECT_SOURCE_DIR} ${page}
+    DEPENDS ${documented} ${script} VERBATIM)
+  target_sources(graft_product PRIVATE ${page})
+  install(FILES ${page} DESTINATION ${documents_folder}/docs)
+endif()
+
 foreach(file bash-completion/completions/graft bash-completion/completions/graft-bench zsh/site-functions/_graft)
   cmake_path(GET file PARENT_PATH folder)
   cmake_path(GET file FILENAME name)
