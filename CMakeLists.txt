@@ -55,7 +55,7 @@ target_link_libraries(graft PUBLIC Graft::petsc PRIVATE $<BUILD_INTERFACE:graft_
 target_link_options(graft PRIVATE LINKER:--no-undefined LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/graft.map)
 set_property(TARGET graft APPEND PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/graft.map)
 
-foreach(folder impls impls/cpu sys vec array batch mat tile field lattice solvers io cli)
+foreach(folder impls impls/cpu sys vec array batch mat tile field lattice solvers io startup cli)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(bench)

@@ -1,4 +1,4 @@
-/* The options that hold for the whole run, and what the layers above register at start-up. */
+/* The options that hold for the whole run. */
 #pragma once
 
 #include <graftsys.h>
@@ -22,24 +22,12 @@ typedef struct {
 
 extern GraftSettings graft_settings;
 
+/* Collective on PETSC_COMM_WORLD. Sets graft_settings afresh, from the options and from the cores that this rank may use. */
+PetscErrorCode GraftSettingsRead(void);
+
+/* Whether start-up has finished, and shut-down has not begun. */
 bool GraftIsInitialized(void);
+void GraftSetInitialized(bool);
 
 /* Whether takeover sends an object of this many global rows to the device. All ranks answer alike. */
 PetscErrorCode GraftIsLargeEnough(MPI_Comm, PetscInt rows, PetscBool *);
-
-PetscErrorCode GraftVecRegisterAll(void);
-PetscErrorCode GraftScatterRegisterAll(void);
-PetscErrorCode GraftMatRegisterAll(void);
-PetscErrorCode GraftArrayRegisterAll(void);
-PetscErrorCode GraftBatchRegisterAll(void);
-PetscErrorCode GraftFieldRegisterAll(void);
-PetscErrorCode GraftGaugeRegisterEvents(void);
-PetscErrorCode GraftUpdateRegisterEvents(void);
-PetscErrorCode GraftFlowRegisterClass(void);
-PetscErrorCode GraftDiracRegisterAll(void);
-PetscErrorCode GraftCGRegisterAll(void);
-PetscErrorCode GraftSamplerRegisterAll(void);
-PetscErrorCode GraftSolversRegisterAll(void);
-PetscErrorCode GraftTileRegisterAll(void);
-/* Frees what tiles keep between calls, before the devices stop. */
-void GraftTilesStop(void);
