@@ -1,5 +1,5 @@
 #include "array/entries.h"
-#include "vec/vec.h"
+#include "sys/norm.h"
 
 const char *GraftScalarTypeName(GraftScalarType type)
 {

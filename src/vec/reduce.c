@@ -1,5 +1,5 @@
 /* Dot products, norms and the other reductions. */
-#include <float.h>
+#include "sys/norm.h"
 #include "vec/impl.h"
 
 static PetscErrorCode ReduceOverRanks(Vec x, void *values, PetscInt count, MPI_Datatype type, MPI_Op op)
@@ -12,17 +12,6 @@ static PetscErrorCode ReduceOverRanks(Vec x, void *values, PetscInt count, MPI_D
 static PetscErrorCode SumOverRanks(Vec x, PetscScalar values[], PetscInt count)
 {
   return ReduceOverRanks(x, values, count, MPIU_SCALAR, MPIU_SUM);
-}
-
-/* MPI does not say what its maximum makes of NaN. */
-PetscErrorCode GraftMaxOverRanks(MPI_Comm comm, PetscReal *value)
-{
-  PetscReal value_and_flag[2] = {isnan(*value) ? 0 : *value, isnan(*value) ? 1 : 0};
-
-  PetscFunctionBegin;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, value_and_flag, 2, MPIU_REAL, MPIU_MAX, comm));
-  *value = value_and_flag[1] > 0 ? NAN : value_and_flag[0];
-  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode ReduceLocal(const char name[], GraftReduction reduction, PetscReal factor, Vec x, Vec y, PetscScalar *result)
@@ -148,32 +137,6 @@ static PetscErrorCode VecNormLocal_Graft(Vec x, NormType type, PetscReal norm[])
   if (type == NORM_1) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(ReduceLocalReal("VecNorm", GRAFT_REDUCE_SUM_SQUARES, 1, x, NULL, norm));
   *norm = PetscSqrtReal(*norm);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* If the squares overflow or lose digits, they are summed again, scaled by a power of two. */
-static PetscErrorCode Norm2(GraftNormReduction *reduce, void *entries, PetscReal *norm)
-{
-  PetscReal sum, factor = 1;
-
-  PetscFunctionBegin;
-  PetscCall(reduce(entries, GRAFT_REDUCE_SUM_SQUARES, factor, &sum));
-  if (isinf(sum) || sum < DBL_MIN / DBL_EPSILON / DBL_EPSILON) {
-    PetscCall(reduce(entries, GRAFT_REDUCE_MAX_ABS, 1, norm));
-    if (*norm == 0 || isinf(*norm)) PetscFunctionReturn(PETSC_SUCCESS);
-    factor = ldexp(1, -PetscMax(ilogb(*norm), DBL_MIN_EXP));
-    PetscCall(reduce(entries, GRAFT_REDUCE_SUM_SQUARES, factor, &sum));
-  }
-  *norm = PetscSqrtReal(sum) / factor;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode GraftComputeNorm(GraftNormReduction *reduce, void *entries, NormType type, PetscReal norm[])
-{
-  PetscFunctionBegin;
-  if (type == NORM_INFINITY) PetscFunctionReturn(reduce(entries, GRAFT_REDUCE_MAX_ABS, 1, norm));
-  if (type == NORM_1 || type == NORM_1_AND_2) PetscCall(reduce(entries, GRAFT_REDUCE_SUM_ABS, 1, norm++));
-  if (type != NORM_1) PetscCall(Norm2(reduce, entries, norm));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -4,6 +4,7 @@
 #include <graftvec.h>
 #include <petsc/private/vecimpl.h>
 #include "sys/buffer.h"
+#include "sys/norm.h"
 
 /* The device of one of our vectors, or NULL for any other. */
 GraftDevice GraftVecDevice(Vec);
@@ -26,10 +27,3 @@ GraftBuffer GraftVecBuffer(Vec);
 PetscErrorCode GraftVecCopy(Vec x, Vec y);
 /* Whether device work on the vector needs transfers each time: it is not ours, or host code holds its array. */
 PetscBool GraftVecIsHostBound(Vec);
-
-/* Collective. The largest of the ranks' values, or NaN if any is. */
-PetscErrorCode GraftMaxOverRanks(MPI_Comm, PetscReal *);
-
-/* Any norm, safe from overflow, of entries for which `reduce` gives GRAFT_REDUCE_SUM_ABS, _SUM_SQUARES and _MAX_ABS over all ranks. */
-typedef PetscErrorCode GraftNormReduction(void *entries, GraftReduction, PetscReal factor, PetscReal *result);
-PetscErrorCode         GraftComputeNorm(GraftNormReduction *reduce, void *entries, NormType, PetscReal norm[]);
