@@ -39,6 +39,7 @@ void           GraftDeviceRelease(GraftDevice, void *address);
 PetscErrorCode GraftDeviceUpload(GraftDevice, void *to, const void *from, size_t bytes);
 PetscErrorCode GraftDeviceDownload(GraftDevice, void *to, const void *from, size_t bytes);
 PetscErrorCode GraftDeviceCopy(GraftDevice, void *to, const void *from, size_t bytes);
+/* A failure leaves the pointer at `address` as it was, so an array that exists is filled. */
 PetscErrorCode GraftDeviceAllocateUpload(GraftDevice, void *address, const void *from, size_t bytes);
 PetscErrorCode GraftDeviceAllocateCopy(GraftDevice, void *address, const void *from, size_t bytes);
 

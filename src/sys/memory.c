@@ -50,26 +50,30 @@ PetscErrorCode GraftDeviceDownload(GraftDevice device, void *to, const void *fro
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode GraftDeviceAllocateUpload(GraftDevice device, void *address, const void *from, size_t bytes)
+typedef PetscErrorCode Transfer(GraftDevice, void *to, const void *from, size_t bytes);
+
+static PetscErrorCode AllocateFrom(GraftDevice device, Transfer *transfer, void *address, const void *from, size_t bytes)
 {
-  void *memory;
+  void *memory = NULL;
 
   PetscFunctionBegin;
-  PetscCall(GraftDeviceAllocate(device, bytes, address));
-  memcpy((void *)&memory, address, sizeof(memory));
-  PetscCall(GraftDeviceUpload(device, memory, from, bytes));
+  PetscCall(GraftDeviceAllocate(device, bytes, (void *)&memory));
+  const PetscErrorCode error = transfer(device, memory, from, bytes);
+
+  if (error) GraftFree(device, &memory);
+  PetscCall(error);
+  memcpy(address, (void *)&memory, sizeof(memory));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftDeviceAllocateUpload(GraftDevice device, void *address, const void *from, size_t bytes)
+{
+  return AllocateFrom(device, GraftDeviceUpload, address, from, bytes);
 }
 
 PetscErrorCode GraftDeviceAllocateCopy(GraftDevice device, void *address, const void *from, size_t bytes)
 {
-  void *memory;
-
-  PetscFunctionBegin;
-  PetscCall(GraftDeviceAllocate(device, bytes, address));
-  memcpy((void *)&memory, address, sizeof(memory));
-  PetscCall(GraftDeviceCopy(device, memory, from, bytes));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return AllocateFrom(device, GraftDeviceCopy, address, from, bytes);
 }
 
 PetscErrorCode GraftDeviceFill(GraftDevice device, PetscScalar *array, PetscCount count, PetscScalar value)

@@ -2,15 +2,6 @@
 #include "sys/scope.h"
 #include "vec/scatter/plan.h"
 
-/* Unlike GraftNewFromHost(), it leaves no array behind after a failure, so an array that exists is ready. */
-static PetscErrorCode UploadIndices(GraftDevice device, PetscInt count, const PetscInt indices[], GraftInt **on_device)
-{
-  const PetscErrorCode error = GraftNewFromHost(device, on_device, indices, count);
-
-  if (error) GraftFree(device, on_device);
-  return error;
-}
-
 static PetscErrorCode ListSelection(const GraftScatterSide *side, GraftSelection *selection)
 {
   PetscInt listed = 0;
@@ -34,7 +25,7 @@ PetscErrorCode GraftSelectionReserve(GraftScatterSide *side, GraftSelection *sel
   if (!selection->index) PetscCall(ListSelection(side, selection));
   if (!selection->packed) PetscCall(PetscMalloc1(count, &selection->packed));
   if (!selection->packed_on_device) PetscCall(GraftNew(side->device, count, &selection->packed_on_device));
-  if (!selection->index_on_device) PetscCall(UploadIndices(side->device, count, selection->index, &selection->index_on_device));
+  if (!selection->index_on_device) PetscCall(GraftNewFromHost(side->device, &selection->index_on_device, selection->index, count));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -81,7 +72,7 @@ static PetscErrorCode ReserveLocalEnds(GraftScatterSide *side)
   for (PetscInt edge = 0; edge < side->local_count / side->block; edge++) {
     for (PetscInt k = 0; k < side->block; k++) entries[edge * side->block + k] = side->local[edge] * side->block + k;
   }
-  PetscCall(UploadIndices(side->device, side->local_count, entries, &side->local_on_device));
+  PetscCall(GraftNewFromHost(side->device, &side->local_on_device, entries, side->local_count));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
