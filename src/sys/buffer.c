@@ -81,7 +81,7 @@ static bool HostMayWrite(GraftBuffer buffer)
   return buffer->writers > 0 || buffer->host_is_borrowed;
 }
 
-static bool HostMayRead(GraftBuffer buffer)
+bool GraftBufferIsHeldOnHost(GraftBuffer buffer)
 {
   return buffer->readers > 0 || HostMayWrite(buffer);
 }
@@ -194,7 +194,7 @@ PetscErrorCode GraftBufferCloseOnDevice(GraftBuffer buffer, GraftAccess access)
   buffer->device_is_valid = PETSC_TRUE;
   buffer->is_uniform      = PETSC_FALSE;
   PetscCall(NoteWrite(buffer));
-  if (!HostMayRead(buffer)) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!GraftBufferIsHeldOnHost(buffer)) PetscFunctionReturn(PETSC_SUCCESS);
   if (!IsOneArray(buffer) && buffer->count > 0) GraftCountFallback("write to a held or placed array");
   PetscCall(ValidateHost(buffer));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -211,7 +211,7 @@ PetscErrorCode GraftBufferFill(GraftBuffer buffer, PetscScalar value)
   buffer->is_uniform      = PETSC_TRUE;
   buffer->fill            = value;
   PetscCall(NoteWrite(buffer));
-  if (HostMayRead(buffer) || (buffer->on_host && (!buffer->on_device || IsOneArray(buffer)))) PetscCall(ValidateHost(buffer));
+  if (GraftBufferIsHeldOnHost(buffer) || (buffer->on_host && (!buffer->on_device || IsOneArray(buffer)))) PetscCall(ValidateHost(buffer));
   if (HostMayWrite(buffer)) PetscCall(NoteHostWrite(buffer));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -233,6 +233,6 @@ PetscErrorCode GraftBufferMoveNow(GraftBuffer buffer, GraftDevice device)
   PetscFunctionBegin;
   PetscCall(GraftBufferSetDevice(buffer, device));
   PetscCall(GraftBufferOpenOnDevice(buffer, GRAFT_READ, &array));
-  if (!IsOneArray(buffer) && !HostMayRead(buffer)) PetscCall(DropHostCopy(buffer));
+  if (!IsOneArray(buffer) && !GraftBufferIsHeldOnHost(buffer)) PetscCall(DropHostCopy(buffer));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

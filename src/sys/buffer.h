@@ -39,6 +39,8 @@ PetscErrorCode GraftBufferSetDevice(GraftBuffer, GraftDevice);
 /* Takes the device's memory at once, and frees a host copy that nobody holds. The values outlive a failure. */
 PetscErrorCode GraftBufferMoveNow(GraftBuffer, GraftDevice);
 PetscErrorCode GraftBufferFill(GraftBuffer, PetscScalar);
+/* Whether host code has a pointer to the entries: one that it has not restored, or the array that it lent. */
+bool GraftBufferIsHeldOnHost(GraftBuffer);
 /* Grows whenever the values may have changed, so with each call while host code holds a pointer for writing. */
 PetscInt64 GraftBufferVersion(GraftBuffer);
 

@@ -138,12 +138,9 @@ PetscErrorCode GraftVecCopy(Vec x, Vec y)
 
 PetscBool GraftVecIsHostBound(Vec v)
 {
-  const Vec_Graft *state = GraftVecState(v);
+  GraftBuffer buffer = GraftVecBuffer(v);
 
-  if (!state) return PETSC_TRUE;
-  GraftBuffer buffer = state->range.buffer;
-
-  return (PetscBool)(buffer->host_is_borrowed || buffer->readers > 0 || buffer->writers > 0);
+  return (PetscBool)(!buffer || GraftBufferIsHeldOnHost(buffer));
 }
 
 static PetscErrorCode GetDeviceArray(Vec v, GraftAccess access, PetscScalar **array)
