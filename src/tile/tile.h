@@ -73,6 +73,14 @@ bool GraftShapesMatch(const GraftShape *, const GraftShape *);
 /* What two shapes that do not match differ in: "ranks", "extents" or "bounds". */
 const char *GraftShapesDifference(const GraftShape *, const GraftShape *);
 
+/* check.c */
+/* Refuses what is no tile, is held in a way that rules out the access, or differs from the model in device or scalar type. */
+PetscErrorCode GraftTileCheck(const char operation[], GraftTile, GraftAccess, GraftTile model);
+/* The same for reading x and y, which is optional, and refuses shapes that do not match. */
+PetscErrorCode GraftTileCheckOperands(const char operation[], GraftTile x, GraftTile y);
+PetscErrorCode GraftTileCheckMode(GraftTileMode);
+PetscErrorCode GraftTileCheckResult(const char operation[], GraftTile w, GraftTile model, const GraftShape *);
+
 /* work.c: one operation on one stream. It makes the main stream current again, and destroys a new result that was not handed over, also
    when an error returns early. */
 typedef struct {
@@ -91,13 +99,6 @@ PetscErrorCode GraftTileWorkEnd(GraftTileWork *);
 void           GraftTileWorkAbandon(GraftTileWork *);
 /* The stream for an operation on x and y, which writes w. Any but x may be NULL. */
 int GraftTileChooseStream(GraftTile x, GraftTile y, GraftTile w);
-
-/* Refuses what is no tile, is held in a way that rules out the access, or differs from the model in device or scalar type. */
-PetscErrorCode GraftTileCheck(const char operation[], GraftTile, GraftAccess, GraftTile model);
-/* The same for reading x and y, which is optional, and refuses shapes that do not match. */
-PetscErrorCode GraftTileCheckOperands(const char operation[], GraftTile x, GraftTile y);
-PetscErrorCode GraftTileCheckMode(GraftTileMode);
-PetscErrorCode GraftTileCheckResult(const char operation[], GraftTile w, GraftTile model, const GraftShape *);
 
 /* Starts an operation on x and y whose result, of some shape, is *w or a new tile. A mode that would add to zeros becomes overwriting. */
 PetscErrorCode GraftTileWorkStartResult(GraftTileWork *, GraftTile x, GraftTile y, const GraftShape *, GraftTileMode *, const GraftTile *w,
