@@ -11,8 +11,7 @@ static PetscErrorCode CheckVec(GraftBatch batch, Vec vec)
   PetscMPIInt relation;
 
   PetscFunctionBegin;
-  GraftCheckObject(vec, VEC_CLASSID);
-  PetscCheck(vec->data, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE, "A vector has no type or no size yet");
+  PetscCall(GraftVecCheck(vec));
   PetscCallMPI(MPI_Comm_compare(PetscObjectComm((PetscObject)batch), PetscObjectComm((PetscObject)vec), &relation));
   PetscCheck(relation == MPI_IDENT || relation == MPI_CONGRUENT, PETSC_COMM_SELF, PETSC_ERR_ARG_NOTSAMECOMM,
              "A vector is not on the ranks of the batch's communicator");

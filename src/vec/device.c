@@ -11,12 +11,19 @@ PetscErrorCode GraftVecChooseDevice(const Vec vectors[], GraftDevice *device)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode GraftVecCheck(Vec vec)
+{
+  PetscFunctionBegin;
+  GraftCheckObject(vec, VEC_CLASSID);
+  PetscCheck(vec->data, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE, "A vector has no type or no size yet");
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode GraftVecCheckMatch(Vec x, Vec y)
 {
   PetscFunctionBegin;
-  GraftCheckObject(x, VEC_CLASSID);
-  GraftCheckObject(y, VEC_CLASSID);
-  PetscCheck(x->data && y->data, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE, "A vector has no type or no size yet");
+  PetscCall(GraftVecCheck(x));
+  PetscCall(GraftVecCheck(y));
   PetscCheck(x->map->N == y->map->N && x->map->n == y->map->n, PETSC_COMM_SELF, PETSC_ERR_ARG_INCOMP,
              "Vector lengths differ: %" PetscInt_FMT " (%" PetscInt_FMT " on this rank) and %" PetscInt_FMT " (%" PetscInt_FMT ")",
              x->map->N, x->map->n, y->map->N, y->map->n);

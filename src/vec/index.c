@@ -50,7 +50,7 @@ PetscErrorCode GraftIndexCreate(Vec x, IS is, GraftIndex *index)
   PetscInt        count;
 
   PetscFunctionBegin;
-  PetscCall(GraftVecCheckMatch(x, x));
+  PetscCall(GraftVecCheck(x));
   GraftCheckObject(is, IS_CLASSID);
   GraftCheckPointer(index);
   PetscCall(ISGetLocalSize(is, &count));
@@ -83,8 +83,8 @@ PetscErrorCode GraftIndexDestroy(GraftIndex *index)
 static PetscErrorCode CheckOperands(Vec x, GraftIndex index, Vec y)
 {
   PetscFunctionBegin;
-  PetscCall(GraftVecCheckMatch(x, x));
-  PetscCall(GraftVecCheckMatch(y, y));
+  PetscCall(GraftVecCheck(x));
+  PetscCall(GraftVecCheck(y));
   GraftCheckPointer(index);
   PetscCheck(x != y, PETSC_COMM_SELF, PETSC_ERR_ARG_IDN, "An indexed operation needs two different vectors");
   PetscCheck(x->map->N == index->layout->N && x->map->n == index->layout->n, PETSC_COMM_SELF, PETSC_ERR_ARG_INCOMP,

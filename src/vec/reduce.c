@@ -261,7 +261,7 @@ PetscErrorCode GraftVecAXPYDot(Vec y, PetscScalar a, Vec x, Vec w, PetscScalar *
 PetscErrorCode GraftVecProduct(Vec x, PetscScalar *product)
 {
   PetscFunctionBegin;
-  PetscCall(GraftVecCheckMatch(x, x));
+  PetscCall(GraftVecCheck(x));
   GraftCheckPointer(product);
   PetscCall(ReduceLocal("GraftVecProduct", GRAFT_REDUCE_PRODUCT, 1, x, NULL, product));
   PetscCall(ReduceOverRanks(x, product, 1, MPIU_SCALAR, MPI_PROD));
@@ -276,7 +276,7 @@ PetscErrorCode GraftVecProduct(Vec x, PetscScalar *product)
 PetscErrorCode GraftVecAbsMin(Vec x, PetscInt *location, PetscReal *value)
 {
   PetscFunctionBegin;
-  PetscCall(GraftVecCheckMatch(x, x));
+  PetscCall(GraftVecCheck(x));
   GraftCheckPointer(value);
   PetscCall(Search("GraftVecAbsMin", GRAFT_SEARCH_MIN_ABS, x, location, value));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -290,7 +290,7 @@ PetscErrorCode GraftVecAbsMin(Vec x, PetscInt *location, PetscReal *value)
 PetscErrorCode GraftVecAbsMax(Vec x, PetscInt *location, PetscReal *value)
 {
   PetscFunctionBegin;
-  PetscCall(GraftVecCheckMatch(x, x));
+  PetscCall(GraftVecCheck(x));
   GraftCheckPointer(value);
   PetscCall(Search("GraftVecAbsMax", GRAFT_SEARCH_MAX_ABS, x, location, value));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -6,6 +6,8 @@
 #include "sys/buffer.h"
 #include "sys/norm.h"
 
+/* Fails unless it is a vector that has a type and a size. */
+PetscErrorCode GraftVecCheck(Vec);
 /* The device of one of our vectors, or NULL for any other. */
 GraftDevice GraftVecDevice(Vec);
 
