@@ -2,8 +2,7 @@
 #include "sys/message.h"
 #include "sys/usage.h"
 
-/* Extensions of Open MPI and MPICH. They are sought as the program runs, since a cluster may put another library in place of the build's.
- */
+/* Extensions of Open MPI and MPICH. They are sought at run time, since a cluster may put another library in place of the build's. */
 static const struct {
   GraftDeviceType device;
   const char     *function;

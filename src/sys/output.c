@@ -25,11 +25,11 @@ struct GraftOutput {
 };
 
 /* /dev/stdout may lead to a regular file, which the shell has opened and which must not be replaced. */
-static PetscBool IsStandardOutput(const struct stat *file)
+static bool IsStandardOutput(const struct stat *file)
 {
   struct stat status;
 
-  return !fstat(STDOUT_FILENO, &status) && status.st_dev == file->st_dev && status.st_ino == file->st_ino ? PETSC_TRUE : PETSC_FALSE;
+  return !fstat(STDOUT_FILENO, &status) && status.st_dev == file->st_dev && status.st_ino == file->st_ino;
 }
 
 static PetscErrorCode Open(GraftOutput *output)
@@ -66,7 +66,6 @@ static PetscErrorCode Flush(GraftOutput *output)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* For a line or so at a time. */
 PetscErrorCode GraftOutputWrite(GraftOutput *output, const char text[], size_t length)
 {
   PetscFunctionBegin;
@@ -108,7 +107,9 @@ static PetscErrorCode WriteParts(GraftOutput *output, GraftWriter *writer, void 
 
 static void Close(GraftOutput *output)
 {
-  if (output->file ? gzclose(output->file) != Z_OK : output->descriptor >= 0 && close(output->descriptor)) NoteFailure(output);
+  if (output->file) {
+    if (gzclose(output->file) != Z_OK) NoteFailure(output); /* which closes the descriptor too */
+  } else if (output->descriptor >= 0 && close(output->descriptor)) NoteFailure(output);
   output->file       = NULL;
   output->descriptor = -1;
 }
@@ -149,7 +150,6 @@ static PetscErrorCode WriteOn(MPI_Comm comm, PetscMPIInt tag, const char path[],
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Collective on the object. The file is gzipped if its name ends in .gz. */
 PetscErrorCode GraftWriteFile(PetscObject object, const char path[], GraftWriter *writer, void *context)
 {
   PetscMPIInt tag;

@@ -110,23 +110,26 @@ PetscErrorCode GraftDeviceCheckDefault(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode StartDevice(GraftDevice device)
+{
+  PetscFunctionBegin;
+  GraftCallDevice(device, runtime->start, graft_settings.share);
+  device->is_reached_by_mpi = !device->ops->host_memory && GraftMpiReaches(device->name);
+  PetscCall(PetscInfo(NULL, "Device %s: halos travel in %s memory\n", device->name, device->is_reached_by_mpi ? "device" : "host"));
+  /* The answer may take loading a large library. */
+  if (PetscLogPrintInfo) PetscCall(PetscInfo(NULL, "Device %s: dense products by %s\n", device->name, device->ops->dense->describe()));
+  device->started = PETSC_TRUE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode GraftDeviceGet(GraftDeviceType name, GraftDevice *device)
 {
   Entry *entry;
 
   PetscFunctionBegin;
   PetscCall(FindUsable(name, &entry));
-  if (!entry->device.started) {
-    GraftCallDevice(&entry->device, runtime->start, graft_settings.share);
-    entry->device.is_reached_by_mpi = !entry->device.ops->host_memory && GraftMpiReaches(entry->device.name);
-    PetscCall(
-        PetscInfo(NULL, "Device %s: halos travel in %s memory\n", entry->device.name, entry->device.is_reached_by_mpi ? "device" : "host"));
-    /* The answer may take loading a large library. */
-    if (PetscLogPrintInfo)
-      PetscCall(PetscInfo(NULL, "Device %s: dense products by %s\n", entry->device.name, entry->device.ops->dense->describe()));
-  }
-  entry->device.started = PETSC_TRUE;
-  *device               = &entry->device;
+  if (!entry->device.started) PetscCall(StartDevice(&entry->device));
+  *device = &entry->device;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -126,7 +126,7 @@ static PetscErrorCode Attach(Vec v, const StockType *type, GraftDevice device, P
 PetscErrorCode GraftVecAdopt(Vec v, GraftDevice device)
 {
   PetscFunctionBegin;
-  sequential.ops = sequential.ops.destroy ? sequential.ops : *v->ops;
+  if (!sequential.ops.destroy) sequential.ops = *v->ops; /* Construct() has not yet seen the stock operations */
   PetscCall(Attach(v, &sequential, device, PETSC_FALSE));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -144,16 +144,17 @@ static PetscErrorCode RemoveType(Vec v)
 /* The stock constructor would allocate and touch a host array, so it is shown an empty layout. */
 static PetscErrorCode Construct(Vec v, StockType *type, GraftDevice device, PetscBool named)
 {
-  PetscLayout layout = v->map;
+  PetscLayout    layout = v->map;
+  PetscErrorCode error;
 
   PetscFunctionBegin;
   PetscCall(PetscLayoutSetUp(layout));
   struct _n_PetscLayout empty = *layout;
 
   empty.n = empty.N = empty.oldn = empty.oldN = 0;
-  v->map                                      = &empty;
-  PetscErrorCode error                        = type->create(v);
 
+  v->map = &empty;
+  error  = type->create(v);
   v->map = layout;
   PetscCall(error);
   type->ops = *v->ops;
@@ -183,6 +184,7 @@ static PetscErrorCode TypeFor(Vec v, StockType **type)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Without a type, the number of ranks decides. */
 static PetscErrorCode CreateOnLayout(PetscLayout layout, StockType *type, GraftDevice device, PetscBool named, Vec *result)
 {
   GraftAutoVec v = NULL;
@@ -312,7 +314,8 @@ static PetscErrorCode GraftVecFinalize(void)
 
 PetscErrorCode GraftVecRegisterAll(void)
 {
-  static const char *const cuda_names[] = {"cuda", "seqcuda", "mpicuda"}, *const hip_names[] = {"hip", "seqhip", "mpihip"};
+  static const char *const cuda_names[] = {"cuda", "seqcuda", "mpicuda"};
+  static const char *const hip_names[]  = {"hip", "seqhip", "mpihip"};
 
   PetscFunctionBegin;
   PetscCall(VecInitializePackage());

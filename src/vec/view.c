@@ -46,10 +46,10 @@ static PetscErrorCode PlaceRange(Vec v, GraftRange range)
     state->unplaced = state->range;
   } else {
     /* Stock PETSc allows placing again if the vector had no array of its own. */
-    GraftBuffer own = state->unplaced.buffer;
+    const bool had_array = state->unplaced.buffer->on_host || state->unplaced.buffer->on_device;
 
-    if (own->on_host || own->on_device) PetscCall(GraftBufferDestroy(&range.buffer));
-    PetscCheck(range.buffer, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE, "VecPlaceArray() was already called, without VecResetArray()");
+    if (had_array) PetscCall(GraftBufferDestroy(&range.buffer));
+    PetscCheck(!had_array, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE, "VecPlaceArray() was already called, without VecResetArray()");
     PetscCall(GraftBufferDestroy(&state->range.buffer));
   }
   state->range = range;
@@ -144,9 +144,10 @@ static PetscErrorCode VecRestoreLocalVectorRead_Graft(Vec v, Vec w)
 /* Collective. The layout of a subvector, by PETSc's rule for its block size, and whether every rank takes one run of its own entries. */
 static PetscErrorCode DescribeSubvector(Vec v, IS is, PetscLayout *layout, PetscBool *contiguous, PetscInt *start)
 {
+  enum { IS_CONTIGUOUS, HAS_WHOLE_BLOCKS, CONDITIONS };
   MPI_Comm    comm = PetscObjectComm((PetscObject)v);
   PetscInt    n, total, block, vector_block;
-  PetscMPIInt holds[2];
+  PetscMPIInt holds[CONDITIONS];
 
   PetscFunctionBegin;
   PetscCall(ISGetLocalSize(is, &n));
@@ -154,12 +155,12 @@ static PetscErrorCode DescribeSubvector(Vec v, IS is, PetscLayout *layout, Petsc
   PetscCall(ISGetBlockSize(is, &block));
   PetscCall(VecGetBlockSize(v, &vector_block));
   PetscCall(ISContiguousLocal(is, v->map->rstart, v->map->rend, start, contiguous));
-  holds[0] = *contiguous;
-  holds[1] = n % vector_block == 0;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, holds, 2, MPI_INT, MPI_LAND, comm));
-  *contiguous = (PetscBool)holds[0];
+  holds[IS_CONTIGUOUS]    = *contiguous;
+  holds[HAS_WHOLE_BLOCKS] = n % vector_block == 0;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, holds, CONDITIONS, MPI_INT, MPI_LAND, comm));
+  *contiguous = (PetscBool)holds[IS_CONTIGUOUS];
   if (n == 0) *start = 0;
-  if (block == 1 && holds[0] && holds[1]) block = vector_block;
+  if (block == 1 && holds[IS_CONTIGUOUS] && holds[HAS_WHOLE_BLOCKS]) block = vector_block;
   PetscCall(PetscLayoutCreateFromSizes(comm, n, total, block, layout));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -71,7 +71,8 @@ static bool WritesOnDevice(const GraftScatterPlan *plan, const GraftFlight *flig
   const GraftScatterSide *side = flight->target.side;
 
   if (!target || !(Adds(flight) || flight->call.op == MPI_REPLACE) || EdgesConflict(plan, flight)) return false;
-  const bool is_overwritten = flight->target.access == GRAFT_WRITE, is_fed = IsFedOnDevice(flight);
+  const bool is_overwritten = flight->target.access == GRAFT_WRITE;
+  const bool is_fed         = IsFedOnDevice(flight);
 
   if (is_overwritten && !is_fed) return false;
   if (!is_overwritten && !target->host_is_valid && !target->is_uniform) return true;
@@ -248,8 +249,9 @@ static PetscErrorCode RunKeepingUses(PetscErrorCode (*step)(const GraftForest *,
                                      GraftFlight *flight)
 {
   GraftBuffer          source = BufferOf(&flight->source), target = BufferOf(&flight->target);
-  const GraftUse       of_source = source ? source->last_use : GRAFT_NOT_USED, of_target = target ? target->last_use : GRAFT_NOT_USED;
-  const PetscErrorCode error = step(forest, flight);
+  const GraftUse       of_source = source ? source->last_use : GRAFT_NOT_USED;
+  const GraftUse       of_target = target ? target->last_use : GRAFT_NOT_USED;
+  const PetscErrorCode error     = step(forest, flight);
 
   if (source) source->last_use = of_source;
   if (target) target->last_use = of_target;
