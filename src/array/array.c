@@ -181,9 +181,11 @@ static PetscErrorCode Transfer(GraftArray x, GraftAccess access, PetscCount firs
   if (count == 0) PetscFunctionReturn(PETSC_SUCCESS);
   GraftCheckPointer(values);
   GraftDevice  device = x->entries.device;
-  const size_t size = GraftScalarBytes(x->entries.type), bytes = (size_t)count * size;
-  char        *range = (char *)x->entries.data + (size_t)first * size;
-  void        *to = access == GRAFT_READ ? values : range, *from = access == GRAFT_READ ? range : values;
+  const size_t size   = GraftScalarBytes(x->entries.type);
+  const size_t bytes  = (size_t)count * size;
+  char        *range  = (char *)x->entries.data + (size_t)first * size;
+  void        *to     = access == GRAFT_READ ? values : range;
+  void        *from   = access == GRAFT_READ ? range : values;
 
   if (device->ops->runtime->is_device_memory(values)) PetscCall(GraftDeviceCopy(device, to, from, bytes));
   else if (access == GRAFT_READ) PetscCall(GraftDeviceDownload(device, to, from, bytes));

@@ -60,11 +60,12 @@ PetscErrorCode GraftEntriesMap(const GraftEntries *w, GraftMap map, const GraftM
 
 PetscErrorCode GraftEntriesCombine(const GraftEntries *w, PetscComplex a, const void *x, PetscComplex b, const void *y)
 {
-  const GraftMapOperands operands = b == 0 || (b == 1 && a != 0) ? (GraftMapOperands){a, b, .x = x, .y = y} //
-                                                                 : (GraftMapOperands){b, a, .x = y, .y = x};
-  GraftMap               map      = GRAFT_MAP_AXPBY;
+  GraftMapOperands operands = {a, b, .x = x, .y = y};
+  GraftMap         map      = GRAFT_MAP_AXPBY;
 
   PetscFunctionBegin;
+  /* The cheaper maps want a factor of 0, or else one of 1, to be the second. */
+  if (b != 0 && (b != 1 || a == 0)) operands = (GraftMapOperands){b, a, .x = y, .y = x};
   if (operands.a == 0) map = GRAFT_MAP_FILL;
   else if (operands.b == 0) map = operands.a == 1 ? GRAFT_MAP_COPY : GRAFT_MAP_SCALE;
   else if (operands.b == 1) map = operands.a == 1 ? GRAFT_MAP_ADD : GRAFT_MAP_AXPY;

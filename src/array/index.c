@@ -22,8 +22,12 @@ PetscErrorCode GraftArrayIndexCreate(GraftArray x, PetscInt count, const PetscIn
   GraftCheckObject(x, graft_array_class);
   PetscCheck(count >= 0, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE, "An index cannot have %" PetscInt_FMT " positions", count);
   if (count > 0) GraftCheckPointer(positions);
-  struct _n_GraftArrayIndex made = {x->entries.device, x->entries.count, count,
-                                    .bound = (PetscInt)PetscMin(x->entries.count, GRAFT_INT_MAX)};
+  struct _n_GraftArrayIndex made = {
+      .device = x->entries.device,
+      .length = x->entries.count,
+      .count  = count,
+      .bound  = (PetscInt)PetscMin(x->entries.count, GRAFT_INT_MAX),
+  };
 
   for (PetscInt k = 0; k < count; k++) {
     PetscCheck(positions[k] < made.bound, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,

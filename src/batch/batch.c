@@ -195,7 +195,8 @@ PetscErrorCode GraftBatchSetOffset(GraftBatch batch, PetscInt offset)
 {
   PetscFunctionBegin;
   GraftCheckObject(batch, graft_batch_class);
-  const int slots = PetscMax(batch->y.count, 1), reduced = (int)(offset % slots + slots) % slots;
+  const int slots   = PetscMax(batch->y.count, 1);
+  const int reduced = (int)(offset % slots + slots) % slots; /* also of a negative offset */
 
   PetscCall(CheckPairs(batch, reduced));
   batch->offset = reduced;

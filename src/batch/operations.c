@@ -87,16 +87,17 @@ static PetscErrorCode CombineRanks(GraftBatch batch, GraftBatchReduction which, 
 static PetscErrorCode Reduce(const char name[], GraftBatch batch, GraftBatchReduction which, void *results)
 {
   GraftScopeBegin(scope, NULL, name);
-  const GraftAccess access = GraftBatchReadsBoth(which) ? GRAFT_READ : 0;
+  const bool        reads_y = GraftBatchReadsBoth(which);
+  const GraftAccess access  = reads_y ? GRAFT_READ : 0;
   bool              on_device;
 
   PetscFunctionBegin;
-  PetscCall(CheckCall(batch, access, results));
+  PetscCall(CheckCall(batch, reads_y, results));
   if (batch->x.count == 0) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(GraftBatchOpen(&scope, batch, access));
   PetscCall(GraftBatchPlanTerms(batch));
   const GraftBatchOperands operands    = Operands(batch);
-  const GraftScalarType    type        = access ? batch->type : GraftScalarTypeOf(GraftScalarPrecision(batch->type), false);
+  const GraftScalarType    type        = reads_y ? batch->type : GraftScalarTypeOf(GraftScalarPrecision(batch->type), false);
   const bool               spans_ranks = batch->tallies;
 
   PetscCall(IsOnDevice(batch, type, results, &on_device));
@@ -107,7 +108,7 @@ static PetscErrorCode Reduce(const char name[], GraftBatch batch, GraftBatchRedu
   PetscCall(GraftBatchClose(&scope, batch, access));
   if (spans_ranks) PetscCall(CombineRanks(batch, which, GraftScalarIsComplex(type) ? 2 : 1, on_device, results));
   else if (!on_device) PetscCall(GraftDeviceDownload(batch->device, results, output, (size_t)batch->x.count * GraftScalarBytes(type)));
-  PetscCall(GraftLogScalarFlops(batch->type, batch->entries, access || which == GRAFT_BATCH_NORM_2, 1));
+  PetscCall(GraftLogScalarFlops(batch->type, batch->entries, reads_y || which == GRAFT_BATCH_NORM_2, 1));
   PetscCall(PetscLogEventEnd(graft_batch_events.reduce, batch, 0, 0, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -92,8 +92,9 @@ static int CompareVectors(const Slot *p, const Slot *q)
 static int CompareSlots(const void *left, const void *right)
 {
   const Slot *p = left, *q = right;
+  const int   order = CompareVectors(p, q);
 
-  return CompareVectors(p, q) ? CompareVectors(p, q) : p->number - q->number;
+  return order != 0 ? order : p->number - q->number;
 }
 
 static PetscErrorCode PlanTargets(GraftScope *scope, GraftBatch batch)
@@ -124,6 +125,7 @@ static PetscErrorCode PlanTargets(GraftScope *scope, GraftBatch batch)
   }
   PetscCall(GraftBatchFindOverlap(batch, distinct, leaders, &batch->plan.overlap));
   if (distinct < used) PetscCall(GraftNewFromHost(batch->device, &targets->members, members, used));
+  /* Without a list of members, a piece names its one slot itself. */
   for (int v = 0; v < distinct && !targets->members; v++) wholes[v] = (Whole){wholes[v].length, leaders[v], leaders[v] + 1};
   PetscCall(Cut(scope, distinct, wholes, batch->device->ops->batch_of[batch->type]->update_span, &targets->pieces));
   batch->plan.has_targets = true;

@@ -58,8 +58,9 @@ static int CompareKinds(const GraftContraction *p, const GraftContraction *q)
     const GraftShape *first = &p->tiles[role]->shape, *second = &q->tiles[role]->shape;
 
     for (PetscInt d = 0; d < first->rank; d++) {
-      if (GraftShapeExtent(first, d) != GraftShapeExtent(second, d))
-        return GraftShapeExtent(first, d) < GraftShapeExtent(second, d) ? -1 : 1;
+      const size_t of_p = GraftShapeExtent(first, d), of_q = GraftShapeExtent(second, d);
+
+      if (of_p != of_q) return of_p < of_q ? -1 : 1;
     }
   }
   return GraftResultIsOperand(p) - GraftResultIsOperand(q);
@@ -85,8 +86,9 @@ static PetscErrorCode Run(Batch *batch, const GraftLabels *labels, PetscComplex 
 {
   PetscFunctionBegin;
   AssignRounds(batch);
-  if (CountAlike(batch, 0) == batch->count)
+  if (CountAlike(batch, 0) == batch->count) {
     PetscFunctionReturn(GraftContractAlike(labels, a, accumulate, (size_t)batch->count, batch->list));
+  }
   qsort(batch->list, (size_t)batch->count, sizeof(*batch->list), Compare);
   for (PetscInt first = 0, count; first < batch->count; first += count) {
     count = CountAlike(batch, first);

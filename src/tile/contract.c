@@ -51,7 +51,8 @@ static PetscErrorCode OpenTiles(GraftTileWork *work, const Job *job, const Graft
 
 static PetscErrorCode Move(const Job *job, const Arrays *arrays, int role, GraftPermuteTerms terms)
 {
-  void **from = role == TILE_W ? arrays->used[role] : arrays->own[role], **to = role == TILE_W ? arrays->own[role] : arrays->used[role];
+  void **from = role == TILE_W ? arrays->used[role] : arrays->own[role];
+  void **to   = role == TILE_W ? arrays->own[role] : arrays->used[role];
 
   PetscFunctionBegin;
   if (!job->plan.roles[role].is_staged) PetscFunctionReturn(PETSC_SUCCESS);
@@ -132,8 +133,10 @@ static PetscErrorCode Run(const Job *job, size_t count, const GraftContraction l
 
 PetscErrorCode GraftContractAlike(const GraftLabels *labels, PetscComplex a, bool accumulate, size_t count, const GraftContraction list[])
 {
-  GraftTile x = list[0].tiles[TILE_X], y       = list[0].tiles[TILE_Y];
-  size_t    extents[MOST_LABELS], staged_bytes = 1;
+  GraftTile x = list[0].tiles[TILE_X];
+  GraftTile y = list[0].tiles[TILE_Y];
+  size_t    extents[MOST_LABELS];
+  size_t    staged_bytes = 1; /* it is a divisor */
   Job       job;
 
   PetscFunctionBegin;

@@ -62,7 +62,8 @@ static size_t Stride(const Layout *layout, int role, const GraftLabelList *group
 
 static bool Serves(const Layout *layout, int role)
 {
-  const size_t first = Stride(layout, role, &layout->groups[Next(role, 1)]), second = Stride(layout, role, &layout->groups[Next(role, 2)]);
+  const size_t first  = Stride(layout, role, &layout->groups[Next(role, 1)]);
+  const size_t second = Stride(layout, role, &layout->groups[Next(role, 2)]);
 
   return PetscMin(first, second) == 1 && PetscMax(first, second) <= INT32_MAX;
 }

@@ -11,9 +11,11 @@ PetscErrorCode GraftTileWorkStart(GraftTileWork *work, int stream)
 
 static void LeaveStream(GraftTileWork *work)
 {
-  if (work->stamp.stream == GRAFT_NO_STREAM) return;
-  if (GraftStreamsNow(work->streams, work->stamp.stream).number == work->stamp.number)
-    GraftStreamsAdvance(work->streams, work->stamp.stream);
+  const int stream = work->stamp.stream;
+
+  if (stream == GRAFT_NO_STREAM) return;
+  /* A transfer has advanced its stream already. */
+  if (GraftStreamsNow(work->streams, stream).number == work->stamp.number) GraftStreamsAdvance(work->streams, stream);
   (void)work->scope.device->ops->runtime->use_stream(GRAFT_MAIN_STREAM);
   work->stamp.stream = GRAFT_NO_STREAM;
 }
