@@ -34,19 +34,32 @@ static GraftDeviceType DeviceOfTypeName(MatType type)
   return strstr(type, "hipsparse") ? GRAFTHIP : NULL;
 }
 
-PetscErrorCode GraftMirrorGetDevice(Mat A, GraftDevice *device)
+/* The state of a matrix that goes to a device, with that device chosen; NULL for one that stays on the host. */
+static PetscErrorCode GetIfOnDevice(Mat A, GraftMirror **result)
 {
+  const bool   is_named = GraftMirrorIsNamed(A);
+  PetscBool    wanted   = (PetscBool)is_named;
   GraftMirror *mirror;
-  PetscBool    wanted = (PetscBool)GraftMirrorIsNamed(A);
 
   PetscFunctionBegin;
-  *device = NULL;
+  *result = NULL;
   if (!wanted) PetscCall(GraftIsLargeEnough(A->rmap->comm, A->rmap->N, &wanted));
   if (!wanted) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(GraftMirrorGet(A, &mirror));
-  if (mirror->stays_on_host && !GraftMirrorIsNamed(A)) PetscFunctionReturn(PETSC_SUCCESS);
+  if (mirror->stays_on_host && !is_named) PetscFunctionReturn(PETSC_SUCCESS);
   if (!mirror->device) PetscCall(GraftDeviceGet(DeviceOfTypeName(((PetscObject)A)->type_name), &mirror->device));
-  *device = mirror->device;
+  *result = mirror;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftMirrorGetDevice(Mat A, GraftDevice *device)
+{
+  GraftMirror *mirror;
+
+  PetscFunctionBegin;
+  *device = NULL;
+  PetscCall(GetIfOnDevice(A, &mirror));
+  if (mirror) *device = mirror->device;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -208,14 +221,12 @@ PetscErrorCode GraftMirrorUpdate(Mat A, GraftMirror *mirror)
 
 PetscErrorCode GraftMirrorGetSparse(Mat A, GraftSparse *sparse)
 {
-  GraftDevice  device;
   GraftMirror *mirror;
 
   PetscFunctionBegin;
   *sparse = NULL;
-  PetscCall(GraftMirrorGetDevice(A, &device));
-  if (!device) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(GraftMirrorGet(A, &mirror));
+  PetscCall(GetIfOnDevice(A, &mirror));
+  if (!mirror) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(GraftMirrorUpdate(A, mirror));
   *sparse = mirror->sparse;
   PetscFunctionReturn(PETSC_SUCCESS);
