@@ -214,6 +214,16 @@ PetscErrorCode GraftMatCopyProperties(Mat from, Mat to)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode GraftMatRestoreShift(Mat A, MatFactorInfo *info)
+{
+  PetscObject mark;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQuery((PetscObject)A, GRAFT_NONZERO_SHIFT_KEY, &mark));
+  if (mark) info->shifttype = MAT_SHIFT_NONZERO;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode SetDevice(Mat A, GraftDevice device)
 {
   if (GraftIsDense(A)) return GraftDenseSetDevice(A, device);

@@ -63,16 +63,6 @@ static PetscErrorCode FactorOnHost(Mat F, Mat A, const MatFactorInfo *info)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode GraftMatRestoreShift(Mat A, MatFactorInfo *info)
-{
-  PetscObject mark;
-
-  PetscFunctionBegin;
-  PetscCall(PetscObjectQuery((PetscObject)A, GRAFT_NONZERO_SHIFT_KEY, &mark));
-  if (mark) info->shifttype = MAT_SHIFT_NONZERO;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode MatFactorNumeric_Graft(Mat F, Mat A, const MatFactorInfo *given)
 {
   MatFactorInfo info = *given;
