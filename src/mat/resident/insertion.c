@@ -3,6 +3,12 @@
 #include "mat/resident/resident.h"
 #include "sys/agree.h"
 
+/* One entry given to MatSetValues() while there is no host copy. */
+typedef struct {
+  PetscInt    row, column;
+  PetscScalar value;
+} DeferredEntry;
+
 /* Collective. An empty host copy, or the present one, for a call that gives the matrix a new pattern. */
 static PetscErrorCode BeginAnew(Mat A, Mat *host)
 {
@@ -144,9 +150,9 @@ static PetscErrorCode MatResetPreallocation_Graft(Mat A)
 
 static PetscErrorCode Defer(Mat A, PetscInt m, const PetscInt rows[], PetscInt n, const PetscInt columns[], const PetscScalar values[])
 {
-  Mat_Graft  *a       = GraftResidentOf(A);
-  const bool  by_rows = *GraftResidentOption(A, MAT_ROW_ORIENTED) != PETSC_BOOL3_FALSE;
-  GraftEntry *entry;
+  Mat_Graft     *a       = GraftResidentOf(A);
+  const bool     by_rows = *GraftResidentOption(A, MAT_ROW_ORIENTED) != PETSC_BOOL3_FALSE;
+  DeferredEntry *entry;
 
   PetscFunctionBegin;
   for (PetscInt i = 0; i < m; i++) {
@@ -155,10 +161,10 @@ static PetscErrorCode Defer(Mat A, PetscInt m, const PetscInt rows[], PetscInt n
   for (PetscInt j = 0; j < n; j++) {
     PetscCheck(columns[j] < A->cmap->N, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE, "Column %" PetscInt_FMT " is out of range", columns[j]);
   }
-  if (!a->deferred) PetscCall(PetscSegBufferCreate(sizeof(GraftEntry), 1024, &a->deferred));
+  if (!a->deferred) PetscCall(PetscSegBufferCreate(sizeof(DeferredEntry), 1024, &a->deferred));
   PetscCall(PetscSegBufferGet(a->deferred, (size_t)m * (size_t)n, &entry));
   for (PetscInt i = 0; i < m; i++) {
-    for (PetscInt j = 0; j < n; j++) *entry++ = (GraftEntry){rows[i], columns[j], values ? values[by_rows ? i * n + j : j * m + i] : 0};
+    for (PetscInt j = 0; j < n; j++) *entry++ = (DeferredEntry){rows[i], columns[j], values ? values[by_rows ? i * n + j : j * m + i] : 0};
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -167,13 +173,13 @@ static PetscErrorCode InsertDeferred(Mat A)
 {
   Mat_Graft       *a = GraftResidentOf(A);
   GraftSegmentSize count;
-  GraftEntry      *entries;
+  DeferredEntry   *entries;
 
   PetscFunctionBegin;
   if (!a->deferred) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscSegBufferGetSize(a->deferred, &count));
   PetscCall(PetscSegBufferExtractInPlace(a->deferred, &entries));
-  for (const GraftEntry *entry = entries; entry < entries + count; entry++) {
+  for (const DeferredEntry *entry = entries; entry < entries + count; entry++) {
     PetscCall(MatSetValue(a->host, entry->row, entry->column, entry->value, A->insertmode));
   }
   PetscCall(PetscSegBufferDestroy(&a->deferred));

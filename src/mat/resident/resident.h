@@ -6,12 +6,6 @@
 
 #include "mat/mat.h"
 
-/* One entry given to MatSetValues(). */
-typedef struct {
-  PetscInt    row, column;
-  PetscScalar value;
-} GraftEntry;
-
 typedef struct {
   GraftDevice        device; /* NULL until chosen */
   GraftSparse        sparse;
