@@ -45,12 +45,22 @@ PetscErrorCode GraftMatAsAIJ(Mat A, const char name[], Mat *aij)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* An AIJ matrix that equals any matrix. If one had to be made, it is also `converted`, for the caller to destroy. */
+static PetscErrorCode GetUploadSource(Mat A, Mat *aij, Mat *converted)
+{
+  PetscFunctionBegin;
+  PetscCall(GraftMatAsAIJ(A, "Change of device", aij));
+  if (GraftIsAIJ(*aij)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, converted));
+  *aij = *converted;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode GraftSparseCreateFromMat(Mat A, GraftDevice device, GraftSparse *copy)
 {
-  GraftDevice    present;
-  GraftSparse    sparse;
-  Mat            aij;
-  PetscErrorCode error;
+  GraftDevice  present;
+  GraftSparse  sparse;
+  GraftAutoMat converted = NULL;
 
   PetscFunctionBegin;
   PetscCall(GraftMatDevice(A, &present));
@@ -59,33 +69,23 @@ PetscErrorCode GraftSparseCreateFromMat(Mat A, GraftDevice device, GraftSparse *
     GraftCallAgreed(sparse->comm, GraftSparseDuplicate(sparse, PETSC_TRUE, copy));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
-  PetscCall(GraftMatAsAIJ(A, "Change of device", &A));
-  if (GraftIsAIJ(A)) PetscFunctionReturn(GraftAIJUpload(A, device, PETSC_FALSE, copy));
-  PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, &aij));
-  error = GraftAIJUpload(aij, device, PETSC_FALSE, copy);
-  PetscCall(MatDestroy(&aij));
-  PetscCall(error);
+  PetscCall(GetUploadSource(A, &A, &converted));
+  PetscCall(GraftAIJUpload(A, device, PETSC_FALSE, copy));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* A stock matrix does not report every change, so its values are uploaded each time. */
 PetscErrorCode GraftMirrorOther(Mat A, GraftDevice device, GraftMirror *copy)
 {
-  Mat converted = NULL;
+  GraftAutoMat converted = NULL;
 
   PetscFunctionBegin;
-  PetscCall(GraftMatAsAIJ(A, "Change of device", &A));
-  const bool is_aij = GraftIsAIJ(A);
-
-  if (!is_aij) PetscCall(MatConvert(A, MATAIJ, MAT_INITIAL_MATRIX, &converted));
+  PetscCall(GetUploadSource(A, &A, &converted));
   if (copy->device != device) GraftSparseDestroy(&copy->sparse);
-  copy->device               = device;
-  copy->must_own             = (PetscBool)(copy->must_own || !is_aij);
-  copy->owner                = NULL;
-  const PetscErrorCode error = GraftMirrorUpdate(is_aij ? A : converted, copy);
-
-  PetscCall(MatDestroy(&converted));
-  PetscCall(error);
+  if (converted) copy->must_own = PETSC_TRUE;
+  copy->device = device;
+  copy->owner  = NULL;
+  PetscCall(GraftMirrorUpdate(A, copy));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
