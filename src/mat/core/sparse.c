@@ -131,10 +131,10 @@ void GraftSparseDestroy(GraftSparse *handle)
 
 void GraftSparseReplace(GraftSparse *handle, GraftSparse a)
 {
-  GraftAutoSparse old = *handle;
+  GraftSparse old = *handle;
 
-  *handle = GraftSparseReference(a);
-  (void)old;
+  *handle = GraftSparseReference(a); /* first, as the two may be one */
+  GraftSparseDestroy(&old);
 }
 
 PetscInt64 GraftSparseVersion(GraftSparse a)

@@ -12,14 +12,11 @@ typedef struct {
   PetscScalar    *mask; /* on the device: one in those rows, zero elsewhere */
 } Selection;
 
-static void LetGo(GraftRoute *route)
-{
-  (void)GraftRouteDestroy(route);
-}
+GRAFT_DEFINE_AUTO(GraftRoute, GraftRouteDestroy)
 
 static PetscErrorCode ListOwnRows(GraftScope *scope, GraftSparse a, PetscInt count, const PetscInt rows[], Selection *selection)
 {
-  __attribute__((cleanup(LetGo))) GraftRoute route = {0};
+  GraftAuto(GraftRoute) route = {0};
 
   PetscFunctionBegin;
   PetscCall(GraftRouteCreate(a->device, a->rows, count, rows, PETSC_FALSE, "row", &route));

@@ -85,17 +85,14 @@ static PetscErrorCode MatCreateSubMatrices_SeqDenseGraft(Mat A, PetscInt count, 
 static PetscErrorCode MatCreateSubMatrices_MPIDenseGraft(Mat A, PetscInt count, const IS rows[], const IS columns[], MatReuse reuse,
                                                          Mat *subs[])
 {
-  Mat stock;
+  GraftAutoMat stock = NULL;
 
   PetscFunctionBegin;
   for (PetscInt k = 0; k < count && reuse == MAT_REUSE_MATRIX; k++) {
     if (GraftIsDense((*subs)[k])) PetscCall(GraftDenseRevert((*subs)[k]));
   }
   PetscCall(MatConvert(A, MATDENSE, MAT_INITIAL_MATRIX, &stock));
-  const PetscErrorCode error = STOCK(A).createsubmatrices(stock, count, rows, columns, reuse, subs);
-
-  PetscCall(MatDestroy(&stock));
-  PetscCall(error);
+  PetscCall(STOCK(A).createsubmatrices(stock, count, rows, columns, reuse, subs));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -130,9 +130,9 @@ static PetscErrorCode MatConvert_DenseGraft(Mat A, MatType type, MatReuse reuse,
 
 static PetscErrorCode MatConvertFrom_DenseGraft(Mat A, MatType type, MatReuse reuse, Mat *B)
 {
-  GraftDevice device = NULL;
-  PetscBool   is_dense;
-  Mat         stock;
+  GraftDevice  device = NULL;
+  PetscBool    is_dense;
+  GraftAutoMat stock = NULL;
 
   PetscFunctionBegin;
   if (reuse != MAT_REUSE_MATRIX) {
@@ -144,10 +144,7 @@ static PetscErrorCode MatConvertFrom_DenseGraft(Mat A, MatType type, MatReuse re
   PetscCall(GraftIsAnyDense(A, &is_dense));
   if (is_dense) PetscFunctionReturn(GraftDenseCopy(A, *B));
   PetscCall(MatConvert(A, MATDENSE, MAT_INITIAL_MATRIX, &stock));
-  const PetscErrorCode error = GraftDenseCopy(stock, *B);
-
-  PetscCall(MatDestroy(&stock));
-  PetscCall(error);
+  PetscCall(GraftDenseCopy(stock, *B));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

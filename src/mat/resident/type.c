@@ -187,7 +187,7 @@ static PetscErrorCode MatConvertFrom_Graft(Mat A, MatType type, MatReuse reuse, 
 {
   GraftAutoSparse sparse = NULL;
   GraftDevice     device;
-  Mat             converted;
+  GraftAutoMat    converted = NULL;
 
   PetscFunctionBegin;
   PetscCheck(reuse != MAT_REUSE_MATRIX || GraftIsResident(*B), PetscObjectComm((PetscObject)A), PETSC_ERR_ARG_WRONG,
@@ -198,7 +198,7 @@ static PetscErrorCode MatConvertFrom_Graft(Mat A, MatType type, MatReuse reuse, 
   if (reuse == MAT_REUSE_MATRIX) PetscFunctionReturn(GraftResidentAssign(*B, sparse, UNKNOWN_NONZERO_PATTERN));
   PetscCall(GraftResidentCreate(A->rmap, A->cmap, A->rmap->size > 1 || strcmp(type, MATMPIGRAFT) == 0, sparse, &converted));
   if (reuse == MAT_INPLACE_MATRIX) PetscCall(GraftMatReplace(A, &converted));
-  else *B = converted;
+  else *B = GraftTake(&converted);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

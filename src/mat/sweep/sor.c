@@ -2,6 +2,7 @@
 #include "mat/mirrored/stock.h"
 #include "mat/resident/resident.h"
 #include "mat/sweep/sweep.h"
+#include "sys/cleanup.h"
 #include "vec/vec.h"
 
 /* Steps on one rank's diagonal block. */
@@ -174,10 +175,10 @@ PetscErrorCode MatSOR_Graft(Mat A, Vec b, PetscReal omega, MatSORType type, Pets
       .from_zero = type & SOR_ZERO_INITIAL_GUESS,
       .steps     = local_steps,
   };
-  GraftDevice device;
-  GraftSparse a;
-  Vec         rest = NULL;
-  Mat         host;
+  GraftDevice  device;
+  GraftSparse  a;
+  GraftAutoVec rest = NULL;
+  Mat          host;
 
   PetscFunctionBegin;
   PetscCall(GraftMatSweepDevice(A, &device));
@@ -190,9 +191,6 @@ PetscErrorCode MatSOR_Graft(Mat A, Vec b, PetscReal omega, MatSORType type, Pets
   }
   PetscCall(GraftMatGetSparse(A, &a));
   if (a->ghosts && (iterations > 1 || !r.from_zero)) PetscCall(GraftVecCreate(a->rows, device, PETSC_TRUE, &rest));
-  const PetscErrorCode error = Iterate(A, a, r, iterations, b, rest, x);
-
-  PetscCall(VecDestroy(&rest));
-  PetscCall(error);
+  PetscCall(Iterate(A, a, r, iterations, b, rest, x));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
