@@ -20,7 +20,7 @@ PetscErrorCode GraftMatAsAIJ(Mat, const char name[], Mat *);
 /* If rows and columns are split differently, the diagonal is spread over both blocks, and the host deals with it. */
 static inline bool GraftMatHasSquareBlocks(Mat A)
 {
-  return memcmp(A->rmap->range, A->cmap->range, ((size_t)A->rmap->size + 1) * sizeof(PetscInt)) == 0;
+  return GraftLayoutsAreSplitAlike(A->rmap, A->cmap);
 }
 
 /* Operations of both types. */

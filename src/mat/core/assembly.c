@@ -42,7 +42,7 @@ static bool IsOutlier(const Arrivals *arrivals, PetscLayout columns, PetscInt k)
 {
   const PetscInt column = arrivals->columns[k];
 
-  return arrivals->rows[k] >= 0 && column >= 0 && (column < columns->rstart || column >= columns->rend);
+  return arrivals->rows[k] >= 0 && column >= 0 && !GraftLayoutOwns(columns, column);
 }
 
 static PetscErrorCode ListOutliers(GraftScope *scope, const Arrivals *arrivals, PetscLayout columns, Outliers *outliers)

@@ -18,7 +18,7 @@ bool GraftRowsAreInOrder(const GraftCsr *host)
 
 static int PartOf(PetscLayout columns, PetscInt column)
 {
-  return column >= columns->rstart && column < columns->rend ? GRAFT_DIAGONAL : GRAFT_OFF_DIAGONAL;
+  return GraftLayoutOwns(columns, column) ? GRAFT_DIAGONAL : GRAFT_OFF_DIAGONAL;
 }
 
 /* The off-diagonal block keeps its global columns. */

@@ -8,7 +8,7 @@ static PetscErrorCode ListGhosts(PetscLayout layout, PetscInt count, const Petsc
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(count, &ghosts->columns));
   for (PetscInt k = 0; k < count; k++) {
-    if (columns[k] < layout->rstart || columns[k] >= layout->rend) ghosts->columns[ghosts->count++] = columns[k];
+    if (!GraftLayoutOwns(layout, columns[k])) ghosts->columns[ghosts->count++] = columns[k];
   }
   PetscCall(PetscSortRemoveDupsInt(&ghosts->count, ghosts->columns));
   if (ghosts->count < count) PetscCall(GraftResize((size_t)(ghosts->count + 1) * sizeof(PetscInt), &ghosts->columns));

@@ -8,6 +8,17 @@
 #include "mat/core/block.h"
 #include "sys/route.h"
 
+static inline bool GraftLayoutOwns(PetscLayout layout, PetscInt index)
+{
+  return index >= layout->rstart && index < layout->rend;
+}
+
+/* Local, but all ranks answer alike. */
+static inline bool GraftLayoutsAreSplitAlike(PetscLayout first, PetscLayout second)
+{
+  return first->size == second->size && memcmp(first->range, second->range, ((size_t)first->size + 1) * sizeof(PetscInt)) == 0;
+}
+
 /* The columns of the off-diagonal block, which are other ranks' and ascend. Some may have no entry. */
 typedef struct _n_GraftGhosts *GraftGhosts;
 struct _n_GraftGhosts {

@@ -37,11 +37,6 @@ static Layouts LayoutsOf(const Mat_Product *product)
   return (Layouts){A->rmap, A->cmap, B->rmap, B->cmap};
 }
 
-static bool AreSplitAlike(PetscLayout first, PetscLayout second)
-{
-  return first->size == second->size && memcmp(first->range, second->range, ((size_t)first->size + 1) * sizeof(PetscInt)) == 0;
-}
-
 /* PETSc does not check the operands of a product that is reused. Every rank has all columns, so their layout does not matter. */
 static PetscErrorCode CheckShapes(Mat C)
 {
@@ -58,9 +53,10 @@ static PetscErrorCode CheckShapes(Mat C)
   PetscCheck(layouts.left_inner->N == layouts.right_inner->N, comm, PETSC_ERR_ARG_SIZ, "The shapes do not fit in %s", shapes);
   PetscCheck(C->rmap->N == layouts.rows->N && C->cmap->N == layouts.columns->N, comm, PETSC_ERR_ARG_SIZ,
              "A result of %" PetscInt_FMT "x%" PetscInt_FMT " does not fit %s", C->rmap->N, C->cmap->N, shapes);
-  PetscCheck(AreSplitAlike(C->rmap, layouts.rows) &&
-                 (product->type == MATPRODUCT_ABt || AreSplitAlike(layouts.left_inner, layouts.right_inner)),
-             comm, PETSC_ERR_ARG_SIZ, "The matrices are split differently among the ranks in %s", shapes);
+  const bool inner_fits = product->type == MATPRODUCT_ABt || GraftLayoutsAreSplitAlike(layouts.left_inner, layouts.right_inner);
+
+  PetscCheck(inner_fits && GraftLayoutsAreSplitAlike(C->rmap, layouts.rows), comm, PETSC_ERR_ARG_SIZ,
+             "The matrices are split differently among the ranks in %s", shapes);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -68,7 +64,7 @@ static PetscErrorCode CheckShapes(Mat C)
 static PetscErrorCode DropOutdatedExchange(Context *context, Mat B)
 {
   PetscFunctionBegin;
-  if (context->b_rows && AreSplitAlike(context->b_rows, B->rmap)) PetscFunctionReturn(PETSC_SUCCESS);
+  if (context->b_rows && GraftLayoutsAreSplitAlike(context->b_rows, B->rmap)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(GraftRowExchangeDestroy(&context->exchange));
   PetscCall(GraftLayoutCopy(B->rmap, &context->b_rows));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -50,8 +50,7 @@ static PetscErrorCode CreateRemoteBlock(GraftScope *scope, const GraftRemoteRows
   PetscCall(GraftScopeNewHost(scope, host.entries, &host.indices));
   if (ghosts) PetscCall(GraftGhostsLocate(ghosts, host.entries, remote->columns, host.indices));
   for (PetscInt e = 0; !ghosts && e < host.entries; e++) {
-    host.indices[e] =
-        remote->columns[e] >= columns->rstart && remote->columns[e] < columns->rend ? remote->columns[e] - columns->rstart : -1;
+    host.indices[e] = GraftLayoutOwns(columns, remote->columns[e]) ? remote->columns[e] - columns->rstart : -1;
   }
   PetscCall(GraftBlockCreateFromHost(scope->device, &host, PETSC_FALSE, block));
   PetscFunctionReturn(PETSC_SUCCESS);
