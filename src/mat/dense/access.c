@@ -18,6 +18,17 @@ PetscErrorCode GraftDenseCheckNotLent(Mat A)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode GraftDenseNoteWrite(Mat A)
+{
+  Mat local;
+
+  PetscFunctionBegin;
+  PetscCall(GraftDenseLocal(A, &local));
+  PetscCall(PetscObjectStateIncrease((PetscObject)local));
+  PetscCall(PetscObjectStateIncrease((PetscObject)A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* Overwriting a part of a buffer keeps the rest. */
 static GraftAccess AccessToPart(GraftDenseArray shape, PetscCount count, GraftAccess access)
 {
@@ -119,8 +130,7 @@ static PetscErrorCode CloseOnDevice(Mat A, GraftAccess access)
   PetscCheck(buffer && (buffer->on_device || buffer->count == 0), PETSC_COMM_SELF, PETSC_ERR_ORDER,
              "A device array is restored that was not got");
   PetscCall(GraftBufferCloseOnDevice(buffer, access));
-  PetscCall(PetscObjectStateIncrease((PetscObject)local));
-  PetscCall(PetscObjectStateIncrease((PetscObject)A));
+  PetscCall(GraftDenseNoteWrite(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

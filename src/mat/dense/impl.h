@@ -88,6 +88,8 @@ PetscErrorCode GraftDenseReleaseFactors(Mat);
 /* access.c. The shape of any dense matrix, without values. */
 PetscErrorCode GraftDenseDescribe(Mat, GraftDenseArray *);
 PetscErrorCode GraftDenseCheckNotLent(Mat);
+/* Tells PETSc that the entries of one of ours have changed, and so those of its local part. */
+PetscErrorCode GraftDenseNoteWrite(Mat);
 /* For sequential matrices of ours. Stock code may use the array without asking until it is closed. */
 PetscErrorCode GraftDenseOpenOnHost(Mat, GraftAccess, PetscScalar **);
 PetscErrorCode GraftDenseCloseOnHost(Mat, GraftAccess);

@@ -17,17 +17,6 @@ static PetscErrorCode RangeAt(Mat A, PetscInt row, PetscInt column, bool is_empt
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode NoteWrite(Mat A)
-{
-  Mat local;
-
-  PetscFunctionBegin;
-  PetscCall(GraftDenseLocal(A, &local));
-  PetscCall(PetscObjectStateIncrease((PetscObject)local));
-  PetscCall(PetscObjectStateIncrease((PetscObject)A));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode MatDenseGetColumnVec_DenseGraft(Mat A, PetscInt column, Vec *v)
 {
   GraftDenseRange range = {0};
@@ -56,7 +45,7 @@ static PetscErrorCode RestoreColumn(Mat A, GraftAccess access, Vec *v)
 
   PetscFunctionBegin;
   PetscCheck(state->column, PETSC_COMM_SELF, PETSC_ERR_ORDER, "Call MatDenseGetColumnVec() first");
-  PetscCall(access == GRAFT_READ ? VecLockReadPop(state->column) : NoteWrite(A));
+  PetscCall(access == GRAFT_READ ? VecLockReadPop(state->column) : GraftDenseNoteWrite(A));
   PetscCall(VecDestroy(&state->column));
   if (v) *v = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -102,7 +91,7 @@ static PetscErrorCode MatDenseRestoreSubMatrix_DenseGraft(Mat A, Mat *sub)
   PetscCheck(state->submatrix && *sub == state->submatrix, PETSC_COMM_SELF, PETSC_ERR_ORDER,
              "The matrix did not come from MatDenseGetSubMatrix()");
   PetscCall(MatDestroy(&state->submatrix));
-  PetscCall(NoteWrite(A));
+  PetscCall(GraftDenseNoteWrite(A));
   *sub = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
