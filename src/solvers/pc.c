@@ -52,15 +52,16 @@ static PetscErrorCode IsRepairNeedless(PC pc, PetscBool *needless)
 {
   GraftDevice  device;
   PCJacobiType type;
+  PetscBool    repairs;
   PetscReal    smallest;
   GraftAutoVec diagonal = NULL;
 
   PetscFunctionBegin;
   PetscCall(GraftMatDevice(pc->pmat, &device));
   PetscCall(PCJacobiGetType(pc, &type));
-  PetscCall(PCJacobiGetFixDiagonal(pc, needless));
-  *needless = (PetscBool)(*needless && device && type == PC_JACOBI_DIAGONAL && pc->pmat->spd != PETSC_BOOL3_TRUE);
-  if (!*needless) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PCJacobiGetFixDiagonal(pc, &repairs));
+  *needless = PETSC_FALSE;
+  if (!repairs || !device || type != PC_JACOBI_DIAGONAL || pc->pmat->spd == PETSC_BOOL3_TRUE) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatCreateVecs(pc->pmat, NULL, &diagonal));
   PetscCall(MatGetDiagonal(pc->pmat, diagonal));
   PetscCall(GraftVecAbsMin(diagonal, NULL, &smallest));
@@ -82,6 +83,20 @@ static PetscErrorCode RelockDiagonal(PETSC_UNUSED PC pc)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* These two surround a call of Jacobi's that may compute the diagonal. The second passes on its outcome. */
+static PetscErrorCode SuspendRepair(PC pc, const StockMethods *stock)
+{
+  return stock->skip_repair ? PCJacobiSetFixDiagonal(pc, PETSC_FALSE) : PETSC_SUCCESS;
+}
+
+static PetscErrorCode ResumeRepair(PC pc, const StockMethods *stock, PetscErrorCode error)
+{
+  PetscFunctionBegin;
+  if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_TRUE));
+  if (error) PetscCall(RelockDiagonal(pc));
+  PetscFunctionReturn(error);
+}
+
 static PetscErrorCode PCSetUp_GraftJacobi(PC pc)
 {
   StockMethods *stock;
@@ -89,12 +104,8 @@ static PetscErrorCode PCSetUp_GraftJacobi(PC pc)
   PetscFunctionBegin;
   PetscCall(GraftQueryContext((PetscObject)pc, stock_key, &stock));
   PetscCall(IsRepairNeedless(pc, &stock->skip_repair));
-  if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_FALSE));
-  const PetscErrorCode error = stock->setup(pc);
-
-  if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_TRUE));
-  if (error) PetscCall(RelockDiagonal(pc));
-  PetscCall(error);
+  PetscCall(SuspendRepair(pc, stock));
+  PetscCall(ResumeRepair(pc, stock, stock->setup(pc)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -105,12 +116,8 @@ static PetscErrorCode PCApply_GraftJacobi(PC pc, Vec x, Vec y)
 
   PetscFunctionBegin;
   PetscCall(GraftQueryContext((PetscObject)pc, stock_key, &stock));
-  if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_FALSE));
-  const PetscErrorCode error = GraftPCRedoIfFailed(pc, stock->apply(pc, x, y));
-
-  if (stock->skip_repair) PetscCall(PCJacobiSetFixDiagonal(pc, PETSC_TRUE));
-  if (error) PetscCall(RelockDiagonal(pc));
-  PetscCall(error);
+  PetscCall(SuspendRepair(pc, stock));
+  PetscCall(ResumeRepair(pc, stock, GraftPCRedoIfFailed(pc, stock->apply(pc, x, y))));
   stock->skip_repair = PETSC_FALSE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
