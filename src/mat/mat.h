@@ -23,7 +23,7 @@ static inline bool GraftMatHasSquareBlocks(Mat A)
   return GraftLayoutsAreSplitAlike(A->rmap, A->cmap);
 }
 
-/* Operations of both types. */
+/* Operations that several of the types share. */
 PetscErrorCode MatCreateVecs_Graft(Mat, Vec *, Vec *);
 PetscErrorCode MatConvertViaStock_Graft(Mat, MatType, MatReuse, Mat *);
 PetscErrorCode MatSOR_Graft(Mat, Vec, PetscReal, MatSORType, PetscReal, PetscInt, PetscInt, Vec);

@@ -220,6 +220,14 @@ static PetscErrorCode CreateFusedCG(KSP ksp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/*MC
+  KSPGRAFTCG - Conjugate gradients with fused kernels, for Hermitian definite matrices and preconditioners.
+
+  Notes:
+  It has the norm types, monitors, convergence tests and eigenvalue estimates of `KSPCG`, and the same iterates up to rounding.
+  It fuses most with `PCJACOBI` or `PCNONE` on one rank. With vectors that are not Graft's, it runs as `KSPCG`.
+  There is no trust region, objective target or single-reduction variant.
+M*/
 PetscErrorCode KSPCreate_GraftCG(KSP ksp)
 {
   return CreateWrapped(ksp, KSPGRAFTCG, CreateFusedCG);

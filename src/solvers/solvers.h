@@ -1,4 +1,4 @@
-/* Thin wrappers that keep PETSc's own solvers on the device. */
+/* The constructors of our solvers, and thin wrappers that keep PETSc's own on the device. */
 #pragma once
 
 #include <graftksp.h>

@@ -240,6 +240,16 @@ static PetscErrorCode MatDestroy_DenseGraft(Mat A)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/*MC
+  MATDENSEGRAFT - A stock dense matrix whose array moves between the host and a device as it is needed: `MATSEQDENSEGRAFT` on one rank,
+  and `MATMPIDENSEGRAFT` on several.
+
+  Options Database Key:
+. -mat_graft_device NAME - the device of this matrix, as for `GraftMatSetDevice()`
+
+  Note:
+  `GraftMatDenseGetDeviceArray()` gives the entries to a kernel of your own.
+M*/
 static PetscErrorCode Create(Mat A, const GraftStockDense *stock, size_t family)
 {
   GraftDevice device = NULL;

@@ -156,6 +156,15 @@ static PetscErrorCode MatCreate_TakenMPIAIJ(Mat A)
   return Create(A, &parallel, NULL, NULL);
 }
 
+/*MC
+  MATAIJGRAFT - A stock AIJ matrix with a copy on a device: `MATSEQAIJGRAFT` on one rank, and `MATMPIAIJGRAFT` on several.
+
+  Options Database Key:
+. -mat_graft_device NAME - the device of this matrix, as for `GraftMatSetDevice()`
+
+  Note:
+  The host's arrays are always valid, so a sparse product of this type is downloaded. `MATGRAFT` avoids that.
+M*/
 static PetscErrorCode MatCreate_SeqAIJGraft(Mat A)
 {
   return Create(A, &sequential, MATAIJGRAFT, NULL);

@@ -233,6 +233,15 @@ static PetscErrorCode Create(Mat A, MatType type)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/*MC
+  MATGRAFT - A sparse matrix that lives on a device: `MATSEQGRAFT` on one rank, and `MATMPIGRAFT` on several.
+
+  Options Database Key:
+. -mat_graft_device NAME - the device of this matrix, as for `GraftMatSetDevice()`
+
+  Note:
+  `MatSetValues()`, and operations that the device lacks, use a hidden AIJ copy on the host. Its sparse products stay on the device.
+M*/
 static PetscErrorCode MatCreate_SeqGraft(Mat A)
 {
   PetscFunctionBegin;
