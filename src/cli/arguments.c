@@ -26,7 +26,9 @@ static bool IsOwnHistory(const Command *command, const char word[])
 /* A word after an option is its value, as in PETSc. The words for PETSc are gathered in place. */
 void ParseArguments(const Command *command, int first, int count, char *words[], Arguments *arguments)
 {
-  const char *open = NULL, *greedy = NULL, *surplus = NULL; /* an option that may take a value; the last that did */
+  const char *open     = NULL; /* an option that may take the next word as its value */
+  const char *greedy   = NULL; /* the last option that took one */
+  const char *surplus  = NULL; /* the first operand too many */
   int         operands = 0;
 
   *arguments = (Arguments){.count = 1, .words = words};
@@ -67,6 +69,14 @@ PetscErrorCode GetPathOption(const char name[], char path[PETSC_MAX_PATH_LEN])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode GetOptionText(const char name[], bool isRequired, size_t size, char text[], PetscBool *given)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscOptionsGetString(NULL, NULL, name, text, size, given));
+  PetscCheck(*given || !isRequired, PETSC_COMM_WORLD, ERROR_USAGE, "%s is missing", name);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The value stays as it is if the option is not given. */
 PetscErrorCode GetRealOption(const char name[], bool isRequired, PetscReal *value)
 {
@@ -74,8 +84,7 @@ PetscErrorCode GetRealOption(const char name[], bool isRequired, PetscReal *valu
   PetscBool given;
 
   PetscFunctionBegin;
-  PetscCall(PetscOptionsGetString(NULL, NULL, name, text, sizeof(text), &given));
-  PetscCheck(given || !isRequired, PETSC_COMM_WORLD, ERROR_USAGE, "%s is missing", name);
+  PetscCall(GetOptionText(name, isRequired, sizeof(text), text, &given));
   if (!given) PetscFunctionReturn(PETSC_SUCCESS);
   *value = strtod(text, &end);
   PetscCheck(*text && !*end && isfinite(*value), PETSC_COMM_WORLD, ERROR_USAGE, "%s needs a number, not '%s'", name, text);
@@ -89,8 +98,7 @@ PetscErrorCode GetIntegerOption(const char name[], bool isRequired, PetscInt64 l
   PetscBool given;
 
   PetscFunctionBegin;
-  PetscCall(PetscOptionsGetString(NULL, NULL, name, text, sizeof(text), &given));
-  PetscCheck(given || !isRequired, PETSC_COMM_WORLD, ERROR_USAGE, "%s is missing", name);
+  PetscCall(GetOptionText(name, isRequired, sizeof(text), text, &given));
   if (!given) PetscFunctionReturn(PETSC_SUCCESS);
   errno  = 0;
   *value = strtoll(text, &end, 10);
