@@ -48,6 +48,7 @@ PetscErrorCode GetIntegerOption(const char name[], bool isRequired, PetscInt64 l
 PetscErrorCode WarnOfUnusedOptions(void);
 
 /* outputs.c: all are collective. */
+int            OfFirstRank(int value);
 bool           IsStream(const char path[]);
 PetscErrorCode CheckWritable(const char path[]);
 PetscErrorCode CheckGaugeWritable(const char path[]);

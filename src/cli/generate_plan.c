@@ -118,12 +118,9 @@ static PetscErrorCode ReadStart(Plan *plan, bool hasFermions)
 static bool Exists(const char path[], const char suffix[])
 {
   char name[PETSC_MAX_PATH_LEN + 16];
-  int  exists;
 
   (void)snprintf(name, sizeof(name), "%s%s", path, suffix);
-  exists = IsFirstRank() && !access(name, F_OK);
-  (void)MPI_Bcast(&exists, 1, MPI_INT, 0, PETSC_COMM_WORLD);
-  return exists;
+  return OfFirstRank(IsFirstRank() && !access(name, F_OK));
 }
 
 /* With -checkpoint FILE -resume, one command serves for a run's first job and all later ones. */
@@ -239,6 +236,7 @@ PetscErrorCode CreateStart(const Plan *plan, GraftField *links)
   PetscCall(GraftFieldCreateOnLattice(lattice, GRAFT_FIELD_GAUGE, (PetscInt)plan->colors, GRAFT_DOUBLE, links));
   PetscCall(GraftLatticeDestroy(&lattice));
   PetscCall(GraftFieldSetFromOptions(*links));
-  PetscCall(strcmp(plan->start, "hot") == 0 && !plan->resumes ? DrawHotStart(*links, plan->seed) : GraftGaugeSetUnit(*links));
+  if (strcmp(plan->start, "hot") == 0 && !plan->resumes) PetscCall(DrawHotStart(*links, plan->seed));
+  else PetscCall(GraftGaugeSetUnit(*links));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

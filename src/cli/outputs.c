@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include "command.h"
 
-static int OfFirstRank(int value)
+int OfFirstRank(int value)
 {
   (void)MPI_Bcast(&value, 1, MPI_INT, 0, PETSC_COMM_WORLD);
   return value;
