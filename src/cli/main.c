@@ -83,8 +83,9 @@ int main(int argc, char *argv[])
   const bool     asksVersion = !strcmp(name, "--version") || !strcmp(name, "-version");
   const bool     isPlainHelp = !strcmp(name, "help");
   Arguments      arguments   = {.help = IsHelp(name) || isPlainHelp};
-  int            used        = 1 + (asksVersion || arguments.help), threading; /* the words before the command's own */
+  int            used        = 1 + (asksVersion || arguments.help); /* the words before the command's own */
   const Command *command     = asksVersion ? &infoCommand : FindCommand(&allCommands, argv + used, &used);
+  int            threading;
   Status         status;
 
   /* Manual pages and completion are made from `graft help`, so it must be quick, and work where MPI cannot start. */

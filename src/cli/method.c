@@ -9,6 +9,7 @@ enum { MULTIGRID_ROWS = 100000, MULTIGRID_ITERATIONS = 150 };
 static const MatSolverType serialPackages[]   = {MATSOLVERUMFPACK, MATSOLVERMUMPS, MATSOLVERSUPERLU, MATSOLVERKLU, NULL};
 static const MatSolverType parallelPackages[] = {MATSOLVERMUMPS, MATSOLVERSUPERLU_DIST, NULL};
 
+/* Whether -pc_type names one of the types, or is not given. */
 static PetscErrorCode PreconditionerIsAmong(const char *const types[], PetscBool *given, PetscBool *among)
 {
   char type[64];
@@ -16,7 +17,7 @@ static PetscErrorCode PreconditionerIsAmong(const char *const types[], PetscBool
   PetscFunctionBegin;
   PetscCall(PetscOptionsGetString(NULL, NULL, "-pc_type", type, sizeof(type), given));
   while (*given && *types && strcmp(*types, type) != 0) types++;
-  *among = *types ? PETSC_TRUE : PETSC_FALSE; /* true if none is given */
+  *among = *types ? PETSC_TRUE : PETSC_FALSE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -80,16 +81,16 @@ static PetscErrorCode Probe(Mat A, const char source[], bool *hermitian)
 static PetscErrorCode InspectDiagonal(Mat A, bool *zeroFree, bool *oneSign)
 {
   Vec       diagonal;
-  PetscReal least, greatest, smallest;
+  PetscReal least, greatest, nearestZero;
 
   PetscFunctionBegin;
   PetscCall(MatCreateVecs(A, NULL, &diagonal));
   PetscCall(MatGetDiagonal(A, diagonal));
   PetscCall(VecMin(diagonal, NULL, &least));
   PetscCall(VecMax(diagonal, NULL, &greatest));
-  PetscCall(GraftVecAbsMin(diagonal, NULL, &smallest));
+  PetscCall(GraftVecAbsMin(diagonal, NULL, &nearestZero));
   PetscCall(VecDestroy(&diagonal));
-  *zeroFree = smallest > 0;
+  *zeroFree = nearestZero > 0;
   *oneSign  = least > 0 || greatest < 0;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

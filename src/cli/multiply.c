@@ -2,17 +2,19 @@
 #include <strings.h>
 #include "command.h"
 
+typedef enum { ROWS, COLUMNS } Side;
+
 typedef struct {
   const char    *name, *formula;
   MatProductType type;
-  int            sideOfA, sideOfB; /* the dimensions that must agree: 0 for rows, 1 for columns */
+  Side           sideOfA, sideOfB; /* the dimensions that must agree */
 } Product;
 
 static const Product products[] = {
-    {"ab", "A B", MATPRODUCT_AB, 1, 0},
-    {"atb", "A^T B", MATPRODUCT_AtB, 0, 0},
-    {"abt", "A B^T", MATPRODUCT_ABt, 1, 1},
-    {"ptap", "B^T A B", MATPRODUCT_PtAP, 1, 0},
+    {"ab", "A B", MATPRODUCT_AB, COLUMNS, ROWS},
+    {"atb", "A^T B", MATPRODUCT_AtB, ROWS, ROWS},
+    {"abt", "A B^T", MATPRODUCT_ABt, COLUMNS, COLUMNS},
+    {"ptap", "B^T A B", MATPRODUCT_PtAP, COLUMNS, ROWS},
 };
 
 static PetscErrorCode GetProduct(const Product **product)
@@ -32,11 +34,11 @@ static PetscErrorCode CheckShapes(const Product *product, Mat A, Mat B)
   PetscInt a[2], b[2];
 
   PetscFunctionBegin;
-  PetscCall(MatGetSize(A, &a[0], &a[1]));
-  PetscCall(MatGetSize(B, &b[0], &b[1]));
-  PetscCheck(a[product->sideOfA] == b[product->sideOfB] && (product->type != MATPRODUCT_PtAP || a[0] == a[1]), PETSC_COMM_WORLD,
+  PetscCall(MatGetSize(A, &a[ROWS], &a[COLUMNS]));
+  PetscCall(MatGetSize(B, &b[ROWS], &b[COLUMNS]));
+  PetscCheck(a[product->sideOfA] == b[product->sideOfB] && (product->type != MATPRODUCT_PtAP || a[ROWS] == a[COLUMNS]), PETSC_COMM_WORLD,
              PETSC_ERR_ARG_SIZ, "cannot form %s: A is %" PetscInt_FMT " x %" PetscInt_FMT " and B is %" PetscInt_FMT " x %" PetscInt_FMT,
-             product->formula, a[0], a[1], b[0], b[1]);
+             product->formula, a[ROWS], a[COLUMNS], b[ROWS], b[COLUMNS]);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

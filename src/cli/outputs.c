@@ -34,7 +34,9 @@ static int FindObstacle(const char path[])
 
   if (!*path) return ENOENT;
   if (path[strlen(path) - 1] == '/' || (!stat(path, &status) && S_ISDIR(status.st_mode))) return EISDIR;
-  return access(path, W_OK) && (errno != ENOENT || access(FolderOf(path, room), W_OK)) ? errno : 0;
+  if (!access(path, W_OK)) return 0;
+  if (errno == ENOENT && !access(FolderOf(path, room), W_OK)) return 0;
+  return errno;
 }
 
 PetscErrorCode CheckWritable(const char path[])
