@@ -102,8 +102,10 @@ PetscErrorCode GraftFieldRestoreArrays(GraftField field, GraftFieldArrays *array
 }
 
 /*@C
-  GraftFieldGetArraysRead - As `GraftFieldGetArrays()`, for kernels that only read. The halo, and what was derived from the field, stay
-valid.
+  GraftFieldGetArraysRead - As `GraftFieldGetArrays()`, for kernels that only read.
+
+  Note:
+  The halo, and what was derived from the field, stay valid.
 @*/
 PetscErrorCode GraftFieldGetArraysRead(GraftField field, GraftFieldArrays *arrays)
 {

@@ -133,13 +133,13 @@ PetscErrorCode GraftDiracSetBoundary(GraftDirac dirac, PetscInt mu, GraftBoundar
 }
 
 /*@C
-  GraftDiracSetLinkReals - Says whether the operator reads whole links (18), or two rows of each SU(3) link (12), which is faster but
-  takes a copy.
+  GraftDiracSetLinkReals - Says whether the operator reads whole links (18), or two rows of each SU(3) link (12).
 
   Logically Collective
 
   Note:
-  With `PETSC_DECIDE`, the default, links are whole unless a copy in single precision is needed anyway and they are in SU(3).
+  Two rows are faster, but take a copy. With `PETSC_DECIDE`, the default, links are whole unless a copy in single precision is needed
+  anyway and they are in SU(3).
 @*/
 PetscErrorCode GraftDiracSetLinkReals(GraftDirac dirac, PetscInt reals)
 {
@@ -154,6 +154,8 @@ PetscErrorCode GraftDiracSetLinkReals(GraftDirac dirac, PetscInt reals)
 
 /*@C
   GraftDiracSetOptionsPrefix - Sets the prefix of the operator's options.
+
+  Logically Collective
 @*/
 PetscErrorCode GraftDiracSetOptionsPrefix(GraftDirac dirac, const char prefix[])
 {

@@ -153,8 +153,10 @@ PetscErrorCode GraftGaugeReadHeader(MPI_Comm comm, const char path[], const Pets
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/*@
-  GraftGaugeGetFormats - Gives the names of the formats of gauge files. The list belongs to Graft. Not collective.
+/*@C
+  GraftGaugeGetFormats - Gives the names of the formats of gauge files. The list belongs to Graft.
+
+  Not Collective
 @*/
 PetscErrorCode GraftGaugeGetFormats(PetscInt *count, const GraftGaugeFormat *list[])
 {
@@ -166,10 +168,13 @@ PetscErrorCode GraftGaugeGetFormats(PetscInt *count, const GraftGaugeFormat *lis
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/*@
-  GraftGaugeQuery - Says what a gauge file holds, from its header and its size. It reads no links. Collective.
+/*@C
+  GraftGaugeQuery - Says what a gauge file holds, from its header and its size. It reads no links.
 
-  The given extents are as for GraftGaugeLoad(). Any result may be NULL. There are four extents, for x, y, z and t. `verified` gets the
+  Collective
+
+  Note:
+  The given extents are as for `GraftGaugeLoad()`. Any result may be NULL. There are four extents, for x, y, z and t. `verified` gets the
   GRAFT_VERIFY_ bits of what loading the file would verify.
 @*/
 PetscErrorCode GraftGaugeQuery(MPI_Comm comm, const char path[], const PetscInt given_extents[], GraftGaugeFormat *format, PetscInt *colors,

@@ -1,3 +1,4 @@
+/* Reads and writes LIME records, and picks values out of their XML with Expat. */
 #include <expat.h>
 #include "io/number.h"
 #include "lattice/files/lime.h"

@@ -103,9 +103,12 @@ static PetscErrorCode LoadNew(Load *load, MPI_Comm comm, GraftPrecision precisio
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/*@
-  GraftGaugeLoad - Makes a field of links from a HiRep, NERSC, ILDG, MILC or openQCD file, which is told by its contents. Collective.
+/*@C
+  GraftGaugeLoad - Makes a field of links from a HiRep, NERSC, ILDG, MILC or openQCD file, which is told by its contents.
 
+  Collective
+
+  Note:
   The field and its new lattice follow the options for the device and the split. The given extents, for x, y, z and t, are needed
   only for a file that records none; otherwise they are NULL, or must agree. Checksums, plaquettes and link traces are verified.
   A bad file gives the same error on all ranks, and a NULL field.
@@ -136,9 +139,12 @@ static PetscErrorCode LoadInto(Load *load, GraftField links, const GraftFieldSha
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/*@
-  GraftGaugeLoadInto - Like GraftGaugeLoad(), for a field that is set up, with any split, device and precision. Collective.
+/*@C
+  GraftGaugeLoadInto - Like `GraftGaugeLoad()`, for a field that is set up, with any split, device and precision.
 
+  Collective
+
+  Note:
   The file must have the field's extents and colours. The links pass through a second field, so a bad file leaves this one as it was.
 @*/
 PetscErrorCode GraftGaugeLoadInto(GraftField links, const char path[])

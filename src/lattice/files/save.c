@@ -181,12 +181,17 @@ static PetscErrorCode Write(Save *save, const GraftFieldShape *shape)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/*@
-  GraftGaugeSave - Writes a field of links as a file that the format's own code can read. Collective.
+/*@C
+  GraftGaugeSave - Writes a field of links as a file that the format's own code can read.
 
+  Collective
+
+  Notes:
   With no options the file has whole matrices in double precision, but for MILC's floats and HiRep's quaternions for SU(2). NERSC and ILDG
-  files take GRAFT_SAVE_SINGLE, and NERSC files GRAFT_SAVE_TWO_ROWS. Apart from a date, the bytes do not depend on the ranks or the device.
-  If the format cannot hold the field, or writing fails, all ranks get the error, and a file of that name is left as it was.
+  files take `GRAFT_SAVE_SINGLE`, and NERSC files `GRAFT_SAVE_TWO_ROWS`.
+
+  Apart from a date, the bytes do not depend on the ranks or the device. If the format cannot hold the field, or writing fails, all ranks
+  get the error, and a file of that name is left as it was.
 @*/
 PetscErrorCode GraftGaugeSave(GraftField links, const char path[], GraftGaugeFormat format, unsigned options)
 {

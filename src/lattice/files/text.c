@@ -1,3 +1,4 @@
+/* Parses and prints the values in headers that are text. */
 #include <time.h>
 #include "io/number.h"
 #include "lattice/files/text.h"

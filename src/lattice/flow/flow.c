@@ -9,7 +9,9 @@ PetscErrorCode GraftFlowRegisterClass(void)
 }
 
 /*@C
-  GraftFlowCreate - Makes a Wilson flow with a step size of 0.01. Collective.
+  GraftFlowCreate - Makes a Wilson flow with a step size of 0.01.
+
+  Collective
 @*/
 PetscErrorCode GraftFlowCreate(MPI_Comm comm, GraftFlow *flow)
 {
@@ -33,7 +35,9 @@ static PetscErrorCode DestroyFields(GraftFlowFields *fields)
 }
 
 /*@C
-  GraftFlowDestroy - Gives up a reference to a flow. Collective.
+  GraftFlowDestroy - Gives up a reference to a flow.
+
+  Collective
 @*/
 PetscErrorCode GraftFlowDestroy(GraftFlow *flow)
 {
@@ -59,8 +63,11 @@ static PetscErrorCode CreateWorkFields(GraftField links, GraftFlowFields *fields
 }
 
 /*@C
-  GraftFlowSetLinks - Starts the flow at time 0 from SU(N) links in double precision. Collective.
+  GraftFlowSetLinks - Starts the flow at time 0 from SU(N) links in double precision.
 
+  Collective
+
+  Note:
   The flow keeps a reference to the field and changes it in place, so give it a copy of links that you still need. Call this again if
   anything else changes them.
 @*/
@@ -105,7 +112,9 @@ static PetscErrorCode CheckPositive(GraftFlow flow, const char name[], PetscReal
 }
 
 /*@C
-  GraftFlowSetStepSize - Sets the flow time that each further step covers. Logically collective.
+  GraftFlowSetStepSize - Sets the flow time that each further step covers.
+
+  Logically Collective
 @*/
 PetscErrorCode GraftFlowSetStepSize(GraftFlow flow, PetscReal step_size)
 {
@@ -118,8 +127,11 @@ PetscErrorCode GraftFlowSetStepSize(GraftFlow flow, PetscReal step_size)
 }
 
 /*@C
-  GraftFlowSetReference - Sets the value of t^2 E that defines t0, before the flow is run. Logically collective.
+  GraftFlowSetReference - Sets the value of t^2 E that defines t0, before the flow is run.
 
+  Logically Collective
+
+  Note:
   The default is 0.1125 (N^2 - 1) / N, which is 0.3 for SU(3).
 @*/
 PetscErrorCode GraftFlowSetReference(GraftFlow flow, PetscReal reference)
@@ -131,7 +143,9 @@ PetscErrorCode GraftFlowSetReference(GraftFlow flow, PetscReal reference)
 }
 
 /*@C
-  GraftFlowSetMonitor - Sets a function that every rank calls with each new measurement, or none for NULL. Logically collective.
+  GraftFlowSetMonitor - Sets a function that every rank calls with each new measurement, or none for NULL.
+
+  Logically Collective
 @*/
 PetscErrorCode GraftFlowSetMonitor(GraftFlow flow, GraftFlowMonitor *monitor, void *context)
 {
@@ -143,7 +157,9 @@ PetscErrorCode GraftFlowSetMonitor(GraftFlow flow, GraftFlowMonitor *monitor, vo
 }
 
 /*@C
-  GraftFlowView - Prints the step size and the time reached. Collective.
+  GraftFlowView - Prints the step size and the time reached.
+
+  Collective
 @*/
 PetscErrorCode GraftFlowView(GraftFlow flow, PetscViewer viewer)
 {

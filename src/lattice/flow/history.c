@@ -47,7 +47,9 @@ static PetscErrorCode WriteRows(GraftOutput *output, void *context)
 }
 
 /*@C
-  GraftFlowSaveHistory - Writes the measurements as CSV, with a line of titles. The file is whole or left as it was. Collective.
+  GraftFlowSaveHistory - Writes the measurements as CSV, with a line of titles. The file is whole or left as it was.
+
+  Collective
 @*/
 PetscErrorCode GraftFlowSaveHistory(GraftFlow flow, const char path[])
 {

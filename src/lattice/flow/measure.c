@@ -59,8 +59,11 @@ static PetscErrorCode MeasureAnew(GraftFlow flow)
 }
 
 /*@C
-  GraftFlowMeasure - Measures the links at the time reached, unless that has been done, and gives the result if it is wanted. Collective.
+  GraftFlowMeasure - Measures the links at the time reached, unless that has been done, and gives the result if it is wanted.
 
+  Collective
+
+  Note:
   The bits do not depend on how the lattice is split.
 @*/
 PetscErrorCode GraftFlowMeasure(GraftFlow flow, GraftFlowMeasurement *measurement)
@@ -73,8 +76,11 @@ PetscErrorCode GraftFlowMeasure(GraftFlow flow, GraftFlowMeasurement *measuremen
 }
 
 /*@C
-  GraftFlowGetT0 - Gives the time at which t^2 E first reached the reference value, for each energy density E. Not collective.
+  GraftFlowGetT0 - Gives the time at which t^2 E first reached the reference value, for each energy density E.
 
+  Not Collective
+
+  Note:
   It is interpolated linearly between two measurements, and is NaN until one has passed it. Either pointer may be NULL.
 @*/
 PetscErrorCode GraftFlowGetT0(GraftFlow flow, PetscReal *of_clover, PetscReal *of_plaquette)

@@ -41,7 +41,9 @@ static PetscErrorCode TakeSteps(GraftFlow flow, PetscInt steps, bool measures)
 }
 
 /*@C
-  GraftFlowAdvance - Takes some steps without measuring. Collective.
+  GraftFlowAdvance - Takes some steps without measuring.
+
+  Collective
 @*/
 PetscErrorCode GraftFlowAdvance(GraftFlow flow, PetscInt steps)
 {
@@ -49,7 +51,9 @@ PetscErrorCode GraftFlowAdvance(GraftFlow flow, PetscInt steps)
 }
 
 /*@C
-  GraftFlowRun - Takes some steps, and measures before the first and after each. Collective.
+  GraftFlowRun - Takes some steps, and measures before the first and after each.
+
+  Collective
 @*/
 PetscErrorCode GraftFlowRun(GraftFlow flow, PetscInt steps)
 {

@@ -27,7 +27,9 @@ static PetscErrorCode SetMatrices(GraftField field, const char name[], bool rand
 }
 
 /*@C
-  GraftGaugeSetUnit - Makes every matrix of a field of links, or of a gauge transformation, the unit matrix. Logically collective.
+  GraftGaugeSetUnit - Makes every matrix of a field of links, or of a gauge transformation, the unit matrix.
+
+  Logically Collective
 @*/
 PetscErrorCode GraftGaugeSetUnit(GraftField field)
 {
@@ -37,8 +39,11 @@ PetscErrorCode GraftGaugeSetUnit(GraftField field)
 }
 
 /*@C
-  GraftGaugeSetRandom - Draws every matrix of a field of links, or of a gauge transformation, uniformly from a group. Logically collective.
+  GraftGaugeSetRandom - Draws every matrix of a field of links, or of a gauge transformation, uniformly from a group.
 
+  Logically Collective
+
+  Note:
   The group is SU(n) for complex matrices of order n, except that those of order 1 are phases in U(1). For real ones it is SO(n).
   A seed gives the same bits on any number of ranks, and the same matrices to rounding on any device and in either precision.
 @*/
@@ -68,8 +73,11 @@ static PetscErrorCode CheckTransformable(const GraftFieldShape *g, const GraftFi
 }
 
 /*@C
-  GraftGaugeTransform - Applies a gauge transformation to a field, in place. Collective.
+  GraftGaugeTransform - Applies a gauge transformation to a field, in place.
 
+  Collective
+
+  Note:
   A link U_mu(x) becomes g(x) U_mu(x) g(x + mu)^+, and a spinor or colour vector psi(x) becomes g(x) psi(x). Fermion fields must be complex
   and in the fundamental representation. The field may hold one parity only, and the two may differ in precision.
 @*/

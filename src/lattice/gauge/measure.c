@@ -33,8 +33,11 @@ static PetscErrorCode AverageTraces(GraftField links, const char name[], bool of
 }
 
 /*@C
-  GraftGaugePlaquette - Gives the mean of Re tr P / n over all plaquettes P of a field of links of order n. Collective.
+  GraftGaugePlaquette - Gives the mean of Re tr P / n over all plaquettes P of a field of links of order n.
 
+  Collective
+
+  Note:
   All six planes count, also those with a direction of extent 1. The bits do not depend on how the lattice is split.
 @*/
 PetscErrorCode GraftGaugePlaquette(GraftField links, PetscReal *mean)
@@ -45,8 +48,11 @@ PetscErrorCode GraftGaugePlaquette(GraftField links, PetscReal *mean)
 }
 
 /*@C
-  GraftGaugeLinkTrace - Gives the mean of Re tr U / n over all links U of order n. Collective.
+  GraftGaugeLinkTrace - Gives the mean of Re tr U / n over all links U of order n.
 
+  Collective
+
+  Note:
   The bits do not depend on how the lattice is split.
 @*/
 PetscErrorCode GraftGaugeLinkTrace(GraftField links, PetscReal *mean)

@@ -92,8 +92,11 @@ static PetscErrorCode SumLines(GraftField links, const GraftFieldShape *shape, i
 }
 
 /*@C
-  GraftGaugePolyakovLoop - Gives the mean of tr L / n over all lines L that wind once around the lattice. Collective.
+  GraftGaugePolyakovLoop - Gives the mean of tr L / n over all lines L that wind once around the lattice.
 
+  Collective
+
+  Note:
   L is the product of the links of order n in direction `mu`, which is 0 to 3 for x, y, z and t. It has no sign for a fermion's boundary.
 @*/
 PetscErrorCode GraftGaugePolyakovLoop(GraftField links, PetscInt mu, PetscComplex *mean)

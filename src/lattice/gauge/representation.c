@@ -8,6 +8,9 @@ const char *const GraftRepresentations[] = {"fundamental", "adjoint", "symmetric
 /*@C
   GraftRepresentationGetDimension - Gives the dimension of a representation of SU(N): N, N^2 - 1, N (N + 1) / 2 or N (N - 1) / 2.
 
+  Not Collective
+
+  Note:
   It is an error if that is 0, or more than `GRAFT_MAX_COLORS`.
 @*/
 PetscErrorCode GraftRepresentationGetDimension(GraftRepresentation representation, PetscInt colors, PetscInt *dimension)
@@ -142,8 +145,11 @@ static PetscErrorCode Represent(GraftField links, const GraftFieldShape *shape, 
 }
 
 /*@C
-  GraftGaugeRepresent - Makes fermion links from gauge links, for `GraftDiracSetLinks()`. Collective.
+  GraftGaugeRepresent - Makes fermion links from gauge links, for `GraftDiracSetLinks()`.
 
+  Collective
+
+  Notes:
   With `MAT_INITIAL_MATRIX` it creates a field in the links' precision, which is real for the adjoint representation. With
   `MAT_REUSE_MATRIX` it renews such a field, as is needed after each change to the links.
 

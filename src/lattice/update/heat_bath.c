@@ -52,8 +52,11 @@ static PetscErrorCode GetEvenShape(GraftField links, const GraftFieldShape **sha
 }
 
 /*@C
-  GraftGaugeHeatBath - Draws every link anew, given the others, for the action beta sum (1 - Re tr P / N). Collective.
+  GraftGaugeHeatBath - Draws every link anew, given the others, for the action beta sum (1 - Re tr P / N).
 
+  Collective
+
+  Note:
   The links must be doubles in SU(N), on a lattice with four even extents. The numbers drawn depend only on the seed, the update and the
   global site, so give each call another update.
 @*/
@@ -70,9 +73,12 @@ PetscErrorCode GraftGaugeHeatBath(GraftField links, PetscReal beta, PetscInt64 s
 }
 
 /*@C
-  GraftGaugeOverrelax - Sweeps over the links, and moves each far without changing the plaquette. Collective.
+  GraftGaugeOverrelax - Sweeps over the links, and moves each far without changing the plaquette.
 
-  It asks the same of the links as GraftGaugeHeatBath().
+  Collective
+
+  Note:
+  It asks the same of the links as `GraftGaugeHeatBath()`.
 @*/
 PetscErrorCode GraftGaugeOverrelax(GraftField links, PetscInt sweeps)
 {

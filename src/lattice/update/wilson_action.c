@@ -8,9 +8,12 @@ typedef struct {
 } WilsonAction;
 
 /*@C
-  GraftGaugeAddForce - Adds the force of the action beta sum (1 - Re tr P / N) to a field of algebra vectors. Collective.
+  GraftGaugeAddForce - Adds the force of the action beta sum (1 - Re tr P / N) to a field of algebra vectors.
 
-  Component a is minus the derivative with respect to w, where the link U becomes exp(i w T_a) U with T_a of GraftGenerator(). Both fields
+  Collective
+
+  Note:
+  Component a is minus the derivative with respect to w, where the link U becomes exp(i w T_a) U with T_a of `GraftGenerator()`. Both fields
   must hold doubles, and the links must lie in SU(N).
 @*/
 PetscErrorCode GraftGaugeAddForce(GraftField links, PetscReal beta, GraftField momenta)
