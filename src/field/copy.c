@@ -119,13 +119,14 @@ static PetscErrorCode ShiftRepeatedly(GraftField x, int mu, int steps, int times
 @*/
 PetscErrorCode GraftFieldShift(GraftField x, PetscInt mu, PetscInt steps, GraftField y)
 {
-  GraftField spare = NULL;
+  GraftAutoField spare = NULL;
 
   PetscFunctionBegin;
   PetscCall(GraftFieldCheckMatch(x, y, GRAFT_ALL));
   PetscCheck(mu >= 0 && mu < GRAFT_DIRECTIONS, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
              "The direction must be 0 to %d, not %" PetscInt_FMT, GRAFT_DIRECTIONS - 1, mu);
-  const int extent = x->shape.lattice->extents[mu], forward = (int)((steps % extent + extent) % extent);
+  const int extent   = x->shape.lattice->extents[mu];
+  const int forward  = (int)((steps % extent + extent) % extent);
   const int shortest = forward <= extent / 2 ? forward : forward - extent;
   const int times    = GraftLatticeOccupiedRanks(x->shape.lattice, (int)mu) > 1 ? abs(shortest) : 1;
 
@@ -135,7 +136,6 @@ PetscErrorCode GraftFieldShift(GraftField x, PetscInt mu, PetscInt steps, GraftF
   const PetscErrorCode error = ShiftRepeatedly(x, (int)mu, shortest / times, times, y, spare);
 
   PetscCall(PetscLogEventEnd(graft_field_events.shift, x, y, 0, 0));
-  PetscCall(GraftFieldDestroy(&spare));
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

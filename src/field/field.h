@@ -3,6 +3,7 @@
 
 #include <graftfield.h>
 #include "sys/buffer.h"
+#include "sys/cleanup.h"
 
 /* Local. Both hold once the lattice is set up. The list, of indices within a parity, has the sites that are not interior, and is on the
    device; it belongs to the lattice. */
@@ -45,13 +46,8 @@ typedef struct {
 /* Collective. A field of zeros, set up, on the shape's device if it has one. Only the user's kind takes its elements from the shape. */
 PetscErrorCode GraftFieldCreateWithShape(const GraftFieldShape *, GraftFieldType, GraftField *);
 
-static inline void GraftFieldLetGo(GraftField *field)
-{
-  (void)GraftFieldDestroy(field);
-}
-
-/* A variable whose field is destroyed on any return. */
-#define GraftAutoField __attribute__((cleanup(GraftFieldLetGo))) GraftField
+GRAFT_DEFINE_AUTO(GraftField, GraftFieldDestroy)
+#define GraftAutoField GraftAuto(GraftField)
 
 /* Fails unless the argument is a field that is set up and holds those sites. */
 PetscErrorCode GraftFieldGetShape(GraftField, GraftSubset, const GraftFieldShape **);

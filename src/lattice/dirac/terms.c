@@ -7,14 +7,6 @@
 /* How far a third row may be from the one rebuilt: if the user asked for two rows, and if not. Files in single precision meet both. */
 static const PetscReal allowed_error = 1e-5, unnoticed_error = 2e-6;
 
-static GraftField Keep(GraftField *field)
-{
-  GraftField kept = *field;
-
-  *field = NULL;
-  return kept;
-}
-
 PetscErrorCode GraftDiracGetShape(GraftDirac dirac, const GraftFieldShape **of_links)
 {
   PetscFunctionBegin;
@@ -161,7 +153,7 @@ static PetscErrorCode MakeLinks(GraftDirac dirac, const GraftFieldShape *shape, 
   if (form != terms->form) PetscCall(GraftExchangeDestroy(&terms->link_exchange));
   terms->form = form;
   PetscCall(FetchLinkHalo(dirac, shape->lattice, links, terms));
-  terms->links = Keep(&links);
+  terms->links = GraftTake(&links);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -180,7 +172,7 @@ static PetscErrorCode MakeClover(GraftDirac dirac, const GraftFieldShape *links,
   PetscCall(GraftFieldOpen(&scope, clover, GRAFT_ALL, GRAFT_WRITE, &job.clover));
   GraftCallDevice(scope.device, dirac->make_clover, &job);
   PetscCall(GraftScopeEnd(&scope));
-  *made = Keep(&clover);
+  *made = GraftTake(&clover);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -277,6 +269,6 @@ PetscErrorCode GraftDiracGetFactors(GraftDirac dirac, GraftPrecision precision, 
   PetscCheck(fault == 0, PetscObjectComm((PetscObject)dirac), PETSC_ERR_MAT_LU_ZRPVT,
              "With mass %g and csw %g the operator's diagonal is singular, or its links are not finite: it has no even-odd form",
              (double)dirac->mass, (double)dirac->csw);
-  *factors = terms->factors[parity] = Keep(&made);
+  *factors = terms->factors[parity] = GraftTake(&made);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -5,9 +5,9 @@
 typedef struct {
   const char      *path;
   GraftGaugeHeader header;
-  GraftLattice     lattice; /* if it had to be made */
-  GraftField       loaded, converted;
 } Load;
+
+GRAFT_DEFINE_AUTO(GraftLattice, GraftLatticeDestroy)
 
 static PetscErrorCode VerifyBytes(const Load *load, const GraftTransferResult *result)
 {
@@ -29,77 +29,52 @@ static double ArithmeticError(const GraftGaugeHeader *header, const GraftRecorde
   return header->coding == GRAFT_LINK_SHORT ? 1e-7 : 1e-11;
 }
 
-static PetscErrorCode VerifyValue(const Load *load, const GraftTransferResult *result, const char name[], const GraftRecorded *recorded,
-                                  PetscErrorCode (*measure)(GraftField, PetscReal *))
+static PetscErrorCode VerifyValue(const Load *load, GraftField links, const GraftTransferResult *result, const char name[],
+                                  const GraftRecorded *recorded, PetscErrorCode (*measure)(GraftField, PetscReal *))
 {
   const double tolerance = recorded->last_digit + ArithmeticError(&load->header, recorded, result->needs_double);
   PetscReal    found;
 
   PetscFunctionBegin;
   if (!recorded->is_present) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(measure(load->loaded, &found));
-  PetscCheck(fabs(found - recorded->value) <= tolerance, PetscObjectComm((PetscObject)load->loaded), PETSC_ERR_FILE_UNEXPECTED,
+  PetscCall(measure(links, &found));
+  PetscCheck(fabs(found - recorded->value) <= tolerance, PetscObjectComm((PetscObject)links), PETSC_ERR_FILE_UNEXPECTED,
              "%s: is %s: its header records the %s %.12g, but its links give %.12g", load->path,
              load->header.has_checksum ? "mislabelled" : "corrupt or mislabelled", name, recorded->value, (double)found);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Leaves load->loaded on the device, in no less than the given precision and no less than the file's. */
-static PetscErrorCode ReadAndVerify(Load *load, GraftLattice lattice, GraftPrecision precision, GraftDeviceType device)
+/* Gives a new field on the device, in no less than the given precision and no less than the file's. */
+static PetscErrorCode ReadAndVerify(const Load *load, GraftLattice lattice, GraftPrecision precision, GraftDeviceType device,
+                                    GraftField *verified)
 {
   const GraftGaugeHeader *header = &load->header;
+  GraftAutoField          links  = NULL;
   GraftTransferResult     result;
 
   PetscFunctionBegin;
-  PetscCall(GraftGaugeCreateOnHost(lattice, header->colors, PetscMax(precision, header->precision), &load->loaded));
-  PetscCall(GraftGaugeTransfer(load->loaded, GRAFT_WRITE, load->path, load->path, header, &result));
+  PetscCall(GraftGaugeCreateOnHost(lattice, header->colors, PetscMax(precision, header->precision), &links));
+  PetscCall(GraftGaugeTransfer(links, GRAFT_WRITE, load->path, load->path, header, &result));
   GraftCallAgreed(PetscObjectComm((PetscObject)lattice), VerifyBytes(load, &result));
-  PetscCall(GraftFieldSetType(load->loaded, device));
-  PetscCall(VerifyValue(load, &result, "plaquette", &header->plaquette, GraftGaugePlaquette));
-  PetscCall(VerifyValue(load, &result, "link trace", &header->link_trace, GraftGaugeLinkTrace));
+  PetscCall(GraftFieldSetType(links, device));
+  PetscCall(VerifyValue(load, links, &result, "plaquette", &header->plaquette, GraftGaugePlaquette));
+  PetscCall(VerifyValue(load, links, &result, "link trace", &header->link_trace, GraftGaugeLinkTrace));
+  *verified = GraftTake(&links);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode DestroyLoad(Load *load)
-{
-  PetscFunctionBegin;
-  PetscCall(GraftFieldDestroy(&load->loaded));
-  PetscCall(GraftFieldDestroy(&load->converted));
-  PetscCall(GraftLatticeDestroy(&load->lattice));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode CreateLattice(Load *load, MPI_Comm comm)
+static PetscErrorCode SetUpLattice(const Load *load, GraftLattice lattice)
 {
   const PetscInt extents[] = {GraftEachExtent(load->header.extents)};
 
   PetscFunctionBegin;
-  PetscCall(GraftLatticeCreate(comm, &load->lattice));
-  PetscCall(GraftLatticeSetExtents(load->lattice, GRAFT_DIRECTIONS, extents));
-  PetscCall(GraftLatticeSetFromOptions(load->lattice));
-  PetscCall(GraftLatticeSetUp(load->lattice));
-  PetscCheck(!memcmp(GraftLatticeBox(load->lattice)->global_extents, load->header.extents, sizeof(load->header.extents)), comm,
-             PETSC_ERR_ARG_INCOMP, "%s: has the extents " GRAFT_EXTENTS_FORMAT ", but an option asks for others", load->path,
+  PetscCall(GraftLatticeSetExtents(lattice, GRAFT_DIRECTIONS, extents));
+  PetscCall(GraftLatticeSetFromOptions(lattice));
+  PetscCall(GraftLatticeSetUp(lattice));
+  PetscCheck(!memcmp(GraftLatticeBox(lattice)->global_extents, load->header.extents, sizeof(load->header.extents)),
+             PetscObjectComm((PetscObject)lattice), PETSC_ERR_ARG_INCOMP,
+             "%s: has the extents " GRAFT_EXTENTS_FORMAT ", but an option asks for others", load->path,
              GraftEachExtent(load->header.extents));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode LoadNew(Load *load, MPI_Comm comm, GraftPrecision precision, GraftField *links)
-{
-  GraftField     *result = precision < load->header.precision ? &load->converted : &load->loaded;
-  GraftDeviceType device;
-
-  PetscFunctionBegin;
-  PetscCall(GraftDeviceGetDefault(&device));
-  PetscCall(CreateLattice(load, comm));
-  PetscCall(ReadAndVerify(load, load->lattice, precision, device));
-  if (result == &load->converted) {
-    PetscCall(GraftFieldCreateLike(load->loaded, GRAFT_FIELD_GAUGE, precision, GRAFT_ALL, &load->converted));
-    PetscCall(GraftFieldCopy(load->loaded, GRAFT_ALL, load->converted));
-  }
-  PetscCall(GraftFieldSetFromOptions(*result));
-  *links  = *result;
-  *result = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -115,27 +90,29 @@ static PetscErrorCode LoadNew(Load *load, MPI_Comm comm, GraftPrecision precisio
 @*/
 PetscErrorCode GraftGaugeLoad(MPI_Comm comm, const char path[], const PetscInt given_extents[], GraftPrecision precision, GraftField *links)
 {
-  Load           load = {.path = path};
-  PetscErrorCode error;
+  Load load                       = {.path = path};
+  GraftAuto(GraftLattice) lattice = NULL;
+  GraftAutoField  loaded          = NULL;
+  GraftAutoField  result          = NULL;
+  GraftDeviceType device;
 
   PetscFunctionBegin;
   GraftCheckPointer(links);
   *links = NULL;
   PetscCall(GraftCheckPrecision(precision));
   PetscCall(GraftGaugeReadHeader(comm, path, given_extents, &load.header));
-  error = LoadNew(&load, comm, precision, links);
-  PetscCall(DestroyLoad(&load));
-  PetscCall(error);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode LoadInto(Load *load, GraftField links, const GraftFieldShape *shape)
-{
-  PetscFunctionBegin;
-  PetscCheck(load->header.colors == shape->colors, PetscObjectComm((PetscObject)links), PETSC_ERR_ARG_INCOMP,
-             "%s: has %d colours, but the field has %d", load->path, load->header.colors, shape->colors);
-  PetscCall(ReadAndVerify(load, shape->lattice, GRAFT_SINGLE, shape->device->name));
-  PetscCall(GraftFieldCopy(load->loaded, GRAFT_ALL, links));
+  PetscCall(GraftDeviceGetDefault(&device));
+  PetscCall(GraftLatticeCreate(comm, &lattice));
+  PetscCall(SetUpLattice(&load, lattice));
+  PetscCall(ReadAndVerify(&load, lattice, precision, device, &loaded));
+  if (precision < load.header.precision) {
+    PetscCall(GraftFieldCreateLike(loaded, GRAFT_FIELD_GAUGE, precision, GRAFT_ALL, &result));
+    PetscCall(GraftFieldCopy(loaded, GRAFT_ALL, result));
+  } else {
+    result = GraftTake(&loaded);
+  }
+  PetscCall(GraftFieldSetFromOptions(result));
+  *links = GraftTake(&result);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -152,14 +129,15 @@ PetscErrorCode GraftGaugeLoadInto(GraftField links, const char path[])
   Load                   load = {.path = path};
   const GraftFieldShape *shape;
   PetscInt               extents[GRAFT_DIRECTIONS];
-  PetscErrorCode         error;
+  GraftAutoField         loaded = NULL;
 
   PetscFunctionBegin;
   PetscCall(GraftGaugeGetShape(links, &shape));
   PetscCall(GraftLatticeGetExtents(shape->lattice, extents));
   PetscCall(GraftGaugeReadHeader(PetscObjectComm((PetscObject)links), path, extents, &load.header));
-  error = LoadInto(&load, links, shape);
-  PetscCall(DestroyLoad(&load));
-  PetscCall(error);
+  PetscCheck(load.header.colors == shape->colors, PetscObjectComm((PetscObject)links), PETSC_ERR_ARG_INCOMP,
+             "%s: has %d colours, but the field has %d", path, load.header.colors, shape->colors);
+  PetscCall(ReadAndVerify(&load, shape->lattice, GRAFT_SINGLE, shape->device->name, &loaded));
+  PetscCall(GraftFieldCopy(loaded, GRAFT_ALL, links));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -16,14 +16,11 @@
 #include "sys/cleanup.h"
 
 typedef struct {
-  MPI_Comm    comm;
-  PetscMPIInt rank;
-  const char *path;
-  char        state_path[PATH_MAX + 16], new_state_path[PATH_MAX + 16];
-
-  /* Of a load. */
-  GraftField    links;
-  GraftRunState state;
+  MPI_Comm      comm;
+  PetscMPIInt   rank;
+  const char   *path;
+  char          state_path[PATH_MAX + 16], new_state_path[PATH_MAX + 16];
+  GraftRunState state; /* of a load */
 } Checkpoint;
 
 static PetscErrorCode NameFiles(GraftSampler sampler, const char path[], Checkpoint *checkpoint)
@@ -165,15 +162,16 @@ static PetscErrorCode ReadMatchingState(Checkpoint *checkpoint, uint64_t checksu
 
 static PetscErrorCode Load(GraftSampler sampler, Checkpoint *checkpoint)
 {
-  uint64_t checksum;
+  GraftAutoField links = NULL;
+  uint64_t       checksum;
 
   PetscFunctionBegin;
-  PetscCall(GraftFieldDuplicate(sampler->links, &checkpoint->links));
-  PetscCall(GraftGaugeLoadInto(checkpoint->links, checkpoint->path));
-  PetscCall(ChecksumLinks(checkpoint->comm, checkpoint->links, &checksum));
+  PetscCall(GraftFieldDuplicate(sampler->links, &links));
+  PetscCall(GraftGaugeLoadInto(links, checkpoint->path));
+  PetscCall(ChecksumLinks(checkpoint->comm, links, &checksum));
   PetscCall(ReadMatchingState(checkpoint, checksum));
   GraftCallAgreed(checkpoint->comm, GraftRunStateApply(&checkpoint->state, checkpoint->state_path, sampler));
-  PetscCall(GraftFieldCopy(checkpoint->links, GRAFT_ALL, sampler->links));
+  PetscCall(GraftFieldCopy(links, GRAFT_ALL, sampler->links));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -198,7 +196,6 @@ PetscErrorCode GraftSamplerLoad(GraftSampler sampler, const char path[])
   error = Load(sampler, &checkpoint);
   if (error) sampler->updates = 0;
   PetscCall(PetscFree(checkpoint.state.text));
-  PetscCall(GraftFieldDestroy(&checkpoint.links));
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
