@@ -1,4 +1,4 @@
-/* The checks of arguments that operations on fields share. */
+/* The checks of arguments that operations on lattices and fields share. */
 #include "field/impl.h"
 
 PetscErrorCode GraftCheckPrecision(GraftPrecision precision)
@@ -25,6 +25,22 @@ PetscErrorCode GraftCheckSameComm(PetscObject a, PetscObject b, const char both[
   PetscCallMPI(MPI_Comm_compare(PetscObjectComm(a), PetscObjectComm(b), &relation));
   PetscCheck(relation == MPI_IDENT || relation == MPI_CONGRUENT, PETSC_COMM_SELF, PETSC_ERR_ARG_NOTSAMECOMM,
              "%s are on different communicators", both);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode GraftCheckSameOnRanks(PetscObject object, int count, const int values[], const char what[])
+{
+  int  bounds[2 * GRAFT_MOST_COMPARED];
+  bool same = true;
+
+  PetscFunctionBegin;
+  for (int k = 0; k < count; k++) {
+    bounds[k]         = values[k];
+    bounds[count + k] = -values[k];
+  }
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, bounds, 2 * count, MPI_INT, MPI_MAX, PetscObjectComm(object)));
+  for (int k = 0; k < count; k++) same &= bounds[k] == -bounds[count + k];
+  PetscCheck(same, PetscObjectComm(object), PETSC_ERR_ARG_INCOMP, "The ranks differ in the %s", what);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -62,6 +78,15 @@ PetscErrorCode GraftFieldGetShape(GraftField field, GraftSubset subset, const Gr
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode GraftCheckTogether(const GraftFieldShape *x, const GraftFieldShape *y)
+{
+  PetscFunctionBegin;
+  PetscCall(GraftLatticeCheckMatch(x->lattice, y->lattice));
+  PetscCheck(x->device == y->device, PETSC_COMM_SELF, PETSC_ERR_ARG_INCOMP, "The fields differ in their device: %s and %s", x->device->name,
+             y->device->name);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode GraftFieldCheckAlike(GraftField x, GraftField y, GraftSubset subset)
 {
   PetscFunctionBegin;
@@ -82,8 +107,7 @@ PetscErrorCode GraftFieldCheckMatch(GraftField x, GraftField y, GraftSubset subs
   PetscCall(GraftFieldCheckAlike(x, y, subset));
   const GraftFieldShape *a = &x->shape, *b = &y->shape;
 
-  PetscCheck(a->device == b->device, PETSC_COMM_SELF, PETSC_ERR_ARG_INCOMP, "The fields differ in their device: %s and %s", a->device->name,
-             b->device->name);
+  PetscCall(GraftCheckTogether(a, b));
   PetscCheck(a->arrays.precision == b->arrays.precision, PETSC_COMM_SELF, PETSC_ERR_ARG_INCOMP,
              "The fields differ in their precision: %s and %s", GraftPrecisionName(a->arrays.precision),
              GraftPrecisionName(b->arrays.precision));

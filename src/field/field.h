@@ -20,6 +20,8 @@ PetscErrorCode GraftLatticeCheckMatch(GraftLattice, GraftLattice);
 
 PetscErrorCode GraftCheckPrecision(GraftPrecision);
 PetscErrorCode GraftCheckSubset(GraftSubset);
+/* For a number of colours or a fermion dimension; `what` names it in the message. */
+PetscErrorCode GraftCheckColors(const char what[], PetscInt);
 /* `both` names the two objects in the message. */
 PetscErrorCode GraftCheckSameComm(PetscObject, PetscObject, const char both[]);
 
@@ -51,6 +53,8 @@ GRAFT_DEFINE_AUTO(GraftField, GraftFieldDestroy)
 
 /* Fails unless the argument is a field that is set up and holds those sites. */
 PetscErrorCode GraftFieldGetShape(GraftField, GraftSubset, const GraftFieldShape **);
+/* Fails unless the fields are on like lattices, and on one device. */
+PetscErrorCode GraftCheckTogether(const GraftFieldShape *, const GraftFieldShape *);
 /* Fails, naming what differs, unless both hold those sites and agree in lattice, device, precision and elements. */
 PetscErrorCode GraftFieldCheckMatch(GraftField x, GraftField y, GraftSubset);
 /* A number that grows whenever the values may have changed on this rank, also through a Vec. */

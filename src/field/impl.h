@@ -44,7 +44,6 @@ static inline size_t GraftSiteBytes(const GraftFieldArrays *arrays)
 /* Host arrays cross to a device in pieces of about this size. */
 enum { GRAFT_STAGING_BYTES = 32 << 20 };
 
-PetscErrorCode GraftCheckColors(const char what[], PetscInt);
 PetscErrorCode GraftFieldCheckSetUp(GraftField);
 PetscErrorCode GraftFieldCheckHolds(GraftField, GraftSubset);
 /* Sets the elements of shape.arrays from the kind and the colours. */

@@ -131,22 +131,6 @@ PetscErrorCode GraftLatticeSetFromOptions(GraftLattice lattice)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode GraftCheckSameOnRanks(PetscObject object, int count, const int values[], const char what[])
-{
-  int  bounds[2 * GRAFT_MOST_COMPARED];
-  bool same = true;
-
-  PetscFunctionBegin;
-  for (int k = 0; k < count; k++) {
-    bounds[k]         = values[k];
-    bounds[count + k] = -values[k];
-  }
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, bounds, 2 * count, MPI_INT, MPI_MAX, PetscObjectComm(object)));
-  for (int k = 0; k < count; k++) same &= bounds[k] == -bounds[count + k];
-  PetscCheck(same, PetscObjectComm(object), PETSC_ERR_ARG_INCOMP, "The ranks differ in the %s", what);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /*@C
   GraftLatticeSetUp - Splits a lattice among its ranks. Setting up a field on it does so too.
 

@@ -50,6 +50,7 @@ void           GraftLatticeFindRegions(GraftLattice);
 PetscErrorCode GraftLatticeGetSentSites(GraftLattice, GraftDevice, const int *sites[]);
 PetscErrorCode GraftLatticeDestroyLists(GraftLattice);
 
-/* Collective. Fails unless all ranks give the same values, none of them negative. */
 enum { GRAFT_MOST_COMPARED = 8 };
+
+/* Collective. Fails unless all ranks give the same values: at most GRAFT_MOST_COMPARED, none of them negative. */
 PetscErrorCode GraftCheckSameOnRanks(PetscObject, int count, const int values[], const char what[]);

@@ -25,15 +25,6 @@ PetscErrorCode GraftLinksGetShape(GraftField links, const GraftFieldShape **shap
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode GraftCheckTogether(const GraftFieldShape *x, const GraftFieldShape *y)
-{
-  PetscFunctionBegin;
-  PetscCall(GraftLatticeCheckMatch(x->lattice, y->lattice));
-  PetscCheck(x->device == y->device, PETSC_COMM_SELF, PETSC_ERR_ARG_INCOMP, "The fields differ in their device: %s and %s", x->device->name,
-             y->device->name);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode GraftLogProducts(const GraftFieldShape *shape, PetscLogDouble products)
 {
   PetscFunctionBegin;

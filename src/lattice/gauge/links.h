@@ -17,9 +17,6 @@ static inline bool GraftKindIsLinks(GraftFieldKind kind)
   return kind == GRAFT_FIELD_GAUGE || kind == GRAFT_FIELD_FERMION_LINKS || kind == GRAFT_FIELD_REAL_FERMION_LINKS;
 }
 
-/* Fails unless the fields are on like lattices, and on one device. */
-PetscErrorCode GraftCheckTogether(const GraftFieldShape *, const GraftFieldShape *);
-
 /* Counts some products of complex matrices, as large as the field's. */
 PetscErrorCode GraftLogProducts(const GraftFieldShape *, PetscLogDouble products);
 

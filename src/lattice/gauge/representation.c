@@ -19,9 +19,10 @@ PetscErrorCode GraftRepresentationGetDimension(GraftRepresentation representatio
   GraftCheckPointer(dimension);
   PetscCheck((unsigned)representation <= GRAFT_ANTISYMMETRIC, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE, "Unknown representation %d",
              (int)representation);
-  PetscCheck(colors >= 1 && colors <= GRAFT_MAX_COLORS, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
-             "The number of colours is %" PetscInt_FMT ", but must be from 1 to %d", colors, GRAFT_MAX_COLORS);
-  const int n = (int)colors, dimensions[] = {n, n * n - 1, n * (n + 1) / 2, n * (n - 1) / 2}, found = dimensions[representation];
+  PetscCall(GraftCheckColors("number of colours", colors));
+  const int n            = (int)colors;
+  const int dimensions[] = {n, n * n - 1, n * (n + 1) / 2, n * (n - 1) / 2};
+  const int found        = dimensions[representation];
 
   PetscCheck(found >= 1 && found <= GRAFT_MAX_COLORS, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
              "The %s representation of SU(%d) has dimension %d, but that of fermions must be from 1 to %d",
