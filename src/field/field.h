@@ -9,6 +9,8 @@
    device; it belongs to the lattice. */
 const GraftBox *GraftLatticeBox(GraftLattice);
 PetscErrorCode  GraftLatticeGetBoundary(GraftLattice, GraftDevice, GraftSubset parity, int *count, const int *sites[]);
+/* The sites of all ranks, as a real, since they may overflow an integer. */
+PetscReal GraftLatticeVolume(GraftLattice);
 /* Whether every neighbour of a site has the other parity, which needs even extents. */
 bool GraftLatticeIsBipartite(GraftLattice);
 /* The ranks along a direction that have sites. They come before those that have none. */

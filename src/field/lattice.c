@@ -202,6 +202,13 @@ int GraftLatticeOccupiedRanks(GraftLattice lattice, int mu)
   return PetscMin(lattice->ranks[mu], lattice->extents[mu]);
 }
 
+PetscReal GraftLatticeVolume(GraftLattice lattice)
+{
+  const int *extents = lattice->extents;
+
+  return (PetscReal)extents[0] * extents[1] * extents[2] * extents[3];
+}
+
 bool GraftLatticeIsBipartite(GraftLattice lattice)
 {
   const int *extents = lattice->extents;

@@ -33,7 +33,7 @@ static PetscErrorCode Plan(Save *save, const GraftFieldShape *shape, GraftGaugeF
   PetscCall(GraftGaugeFindFormat(name, &header->format));
   format = GraftGaugeOps(header);
   CheckHolds(!format->is_su3_only || shape->colors == 3, save, "holds only SU(3), not SU(%d)", shape->colors);
-  CheckHolds(!format->has_odd_sites_only || (extents[0] | extents[1] | extents[2] | extents[3]) % 2 == 0, save,
+  CheckHolds(!format->has_odd_sites_only || GraftLatticeIsBipartite(shape->lattice), save,
              "holds only even extents, not " GRAFT_EXTENTS_FORMAT, GraftEachExtent(extents));
   CheckHolds(format->has_single || !(options & GRAFT_SAVE_SINGLE), save, "has no single precision");
   if (options & GRAFT_SAVE_TWO_ROWS) {

@@ -312,17 +312,16 @@ PetscErrorCode GraftGaugeTransfer(GraftField links, GraftAccess use, const char 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode GraftGaugeCreateOnHost(GraftLattice lattice, PetscInt colors, GraftPrecision precision, GraftField *links)
+PetscErrorCode GraftGaugeCreateOnHost(GraftLattice lattice, int colors, GraftPrecision precision, GraftField *links)
 {
-  PetscFunctionBegin;
-  PetscCall(GraftFieldCreate(PetscObjectComm((PetscObject)lattice), links));
-  PetscCall(GraftFieldSetLattice(*links, lattice));
-  PetscCall(GraftFieldSetKind(*links, GRAFT_FIELD_GAUGE));
-  PetscCall(GraftFieldSetColors(*links, colors, colors));
-  PetscCall(GraftFieldSetPrecision(*links, precision));
-  PetscCall(GraftFieldSetType(*links, GRAFTCPU));
-  PetscCall(GraftFieldSetUp(*links));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  const GraftFieldShape shape = {.lattice          = lattice,
+                                 .kind             = GRAFT_FIELD_GAUGE,
+                                 .colors           = colors,
+                                 .dimension        = colors,
+                                 .subset           = GRAFT_ALL,
+                                 .arrays.precision = precision};
+
+  return GraftFieldCreateWithShape(&shape, GRAFTCPU, links);
 }
 
 PetscErrorCode GraftGaugeGetShape(GraftField links, const GraftFieldShape **shape)

@@ -6,7 +6,7 @@
 
 #define GRAFT_LINK_FORMAT "the link in direction %c at (%d, %d, %d, %d)"
 #define GraftNameLink(box, site, mu) \
-  "xyzt"[mu], (box) -> origin[0] + (site).x[0], (box)->origin[1] + (site).x[1], (box)->origin[2] + (site).x[2], \
+  GraftDirectionName(mu), (box)->origin[0] + (site).x[0], (box)->origin[1] + (site).x[1], (box)->origin[2] + (site).x[2], \
       (box)->origin[3] + (site).x[3]
 
 /* What a transfer has learnt of the links. */
@@ -20,7 +20,7 @@ typedef struct {
 PetscErrorCode GraftGaugeTransfer(GraftField links, GraftAccess, const char path[], const char label[], const GraftGaugeHeader *,
                                   GraftTransferResult *);
 
-/* Collective. A new field of links on the cpu device. If this fails, the caller still destroys it. */
-PetscErrorCode GraftGaugeCreateOnHost(GraftLattice, PetscInt colors, GraftPrecision, GraftField *);
+/* Collective. A new field of links on the cpu device. */
+PetscErrorCode GraftGaugeCreateOnHost(GraftLattice, int colors, GraftPrecision, GraftField *);
 /* Fails unless the argument is a gauge field on all sites. */
 PetscErrorCode GraftGaugeGetShape(GraftField links, const GraftFieldShape **);

@@ -41,7 +41,7 @@ static PetscErrorCode MeasureAnew(GraftFlow flow)
 
   PetscFunctionBegin;
   PetscCall(GraftUpdateGetShape(flow->fields.links, &shape));
-  const PetscReal volume = GraftVolume(GraftLatticeBox(shape->lattice)), n = shape->colors;
+  const PetscReal volume = GraftLatticeVolume(shape->lattice), n = shape->colors;
   const PetscReal reference = flow->reference > 0 ? flow->reference : 0.1125 * (n * n - 1) / n;
 
   PetscCall(GraftGaugePlaquette(flow->fields.links, &plaquette));

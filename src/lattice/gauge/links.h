@@ -24,8 +24,3 @@ PetscErrorCode GraftLogProducts(const GraftFieldShape *, PetscLogDouble products
 PetscErrorCode GraftSumTerms(const GraftScope *, size_t count, const PetscScalar terms[], PetscReal *sum);
 /* Collective. The same for a term at each site, with bits that do not depend on how the lattice is split. It overwrites the terms. */
 PetscErrorCode GraftSumOverSites(GraftScope *, GraftLattice, PetscScalar terms[], PetscReal *sum);
-
-static inline PetscReal GraftVolume(const GraftBox *box)
-{
-  return (PetscReal)box->global_extents[0] * box->global_extents[1] * box->global_extents[2] * box->global_extents[3];
-}

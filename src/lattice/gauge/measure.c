@@ -27,7 +27,7 @@ static PetscErrorCode AverageTraces(GraftField links, const char name[], bool of
   }
   PetscCall(GraftSumOverSites(&scope, shape->lattice, job.terms, &sum));
   PetscCall(GraftScopeEnd(&scope));
-  *mean = sum / (GraftVolume(&job.box) * traces * shape->arrays.columns);
+  *mean = sum / (GraftLatticeVolume(shape->lattice) * traces * shape->arrays.columns);
   PetscCall(PetscLogEventEnd(graft_gauge_events.average, links, 0, 0, 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

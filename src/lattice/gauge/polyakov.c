@@ -120,7 +120,7 @@ PetscErrorCode GraftGaugePolyakovLoop(GraftField links, PetscInt mu, PetscComple
   if (along != MPI_COMM_NULL) PetscCallMPI(MPI_Comm_free(&along));
   PetscCall(error);
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, sums, 2, MPIU_REAL, MPI_SUM, comm));
-  const PetscReal entries = GraftVolume(box) / box->global_extents[mu] * shape->arrays.columns;
+  const PetscReal entries = GraftLatticeVolume(shape->lattice) / box->global_extents[mu] * shape->arrays.columns;
 
   *mean = PetscCMPLX(sums[0] / entries, sums[1] / entries);
   PetscCall(PetscLogEventEnd(graft_gauge_events.polyakov, links, 0, 0, 0));

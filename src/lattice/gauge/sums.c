@@ -40,22 +40,22 @@ static PetscErrorCode SplitTerms(const GraftScope *scope, size_t count, PetscRea
 PetscErrorCode GraftSumOverSites(GraftScope *scope, GraftLattice lattice, PetscScalar terms[], PetscReal *sum)
 {
   enum { LEVELS = 3 }; /* which keep 54 bits of the largest term on up to 2^33 sites */
-  MPI_Comm        comm  = PetscObjectComm((PetscObject)lattice);
-  const GraftBox *box   = GraftLatticeBox(lattice);
-  const size_t    count = GraftBoxCount(box, GRAFT_ALL);
+  MPI_Comm        comm   = PetscObjectComm((PetscObject)lattice);
+  const PetscReal volume = GraftLatticeVolume(lattice);
+  const size_t    count  = GraftBoxCount(GraftLatticeBox(lattice), GRAFT_ALL);
   PetscReal       bound, sums[LEVELS] = {0};
   PetscScalar    *parts;
 
   PetscFunctionBegin;
   PetscCall(FindLargest(scope, comm, count, terms, &bound));
-  if (bound == 0 || bound > DBL_MAX / (16 * GraftVolume(box))) {
+  if (bound == 0 || bound > DBL_MAX / (16 * volume)) {
     PetscCall(GraftSumTerms(scope, count, terms, &sums[0]));
   } else {
     GraftCallAgreed(comm, GraftScopeNew(scope, count, &parts));
     for (int level = 0; level < LEVELS; level++) {
       int exponent;
 
-      (void)frexp(2 * GraftVolume(box) * bound, &exponent);
+      (void)frexp(2 * volume * bound, &exponent);
       PetscCall(SplitTerms(scope, count, ldexp(1.5, exponent), terms, parts));
       PetscCall(GraftSumTerms(scope, count, parts, &sums[level]));
       bound = ldexp(1, exponent - DBL_MANT_DIG);

@@ -42,10 +42,8 @@ static PetscErrorCode Begin(GraftSampler sampler, PetscReal *energy)
 
 static bool Accepts(GraftSampler sampler, const GraftFieldShape *shape, PetscReal change)
 {
-  const int *extents = GraftLatticeBox(shape->lattice)->global_extents;
-  PetscReal  momenta = GRAFT_DIRECTIONS * (shape->colors * shape->colors - 1);
+  const PetscReal momenta = GraftLatticeVolume(shape->lattice) * GRAFT_DIRECTIONS * (shape->colors * shape->colors - 1);
 
-  for (int mu = 0; mu < GRAFT_DIRECTIONS; mu++) momenta *= extents[mu];
   if (GraftSamplerSkipsMetropolis(sampler)) return change < unstable_change * momenta;
   return GraftRandomUniform((uint64_t)sampler->settings.seed, sampler->updates, METROPOLIS_STREAM, 0).first < exp(-change);
 }

@@ -24,11 +24,11 @@ static PetscInt GuessSteps(GraftSampler sampler)
 {
   const PetscReal per_length = sampler->settings.integrator == GRAFT_OMELYAN ? 3 : 8;
   GraftLattice    lattice;
-  PetscReal       volume = 1;
 
   (void)GraftFieldGetLattice(sampler->links, &lattice);
-  for (int mu = 0; mu < GRAFT_DIRECTIONS; mu++) volume *= GraftLatticeBox(lattice)->global_extents[mu];
-  return (PetscInt)fmin(ceil(per_length * sampler->settings.length * pow(fmax(volume, 256), 0.125)), GRAFT_MOST_STEPS);
+  const PetscReal growth = pow(fmax(GraftLatticeVolume(lattice), 256), 0.125);
+
+  return (PetscInt)fmin(ceil(per_length * sampler->settings.length * growth), GRAFT_MOST_STEPS);
 }
 
 /* From the last third of the history, with each error scaled as the step squared. By detailed balance the acceptance is the mean of

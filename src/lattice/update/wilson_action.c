@@ -38,7 +38,7 @@ static PetscErrorCode Evaluate(GraftAction action, PetscReal *value)
   PetscFunctionBegin;
   PetscCall(GraftFieldGetLattice(wilson->links, &lattice));
   PetscCall(GraftGaugePlaquette(wilson->links, &plaquette));
-  *value = wilson->beta * GRAFT_PLANES * GraftVolume(GraftLatticeBox(lattice)) * (1 - plaquette);
+  *value = wilson->beta * GRAFT_PLANES * GraftLatticeVolume(lattice) * (1 - plaquette);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
