@@ -2,7 +2,6 @@
 #include "lattice/dirac/dirac.h"
 #include "lattice/gauge.h"
 #include "sys/agree.h"
-#include "vec/vec.h"
 
 /* How far a third row may be from the one rebuilt: if the user asked for two rows, and if not. Files in single precision meet both. */
 static const PetscReal allowed_error = 1e-5, unnoticed_error = 2e-6;
@@ -70,18 +69,6 @@ PetscErrorCode GraftDiracCreateSpinor(GraftDirac dirac, GraftPrecision precision
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* The largest of all ranks' figures for their sites. */
-static PetscErrorCode FindWorst(GraftDirac dirac, int count, const PetscScalar figures[], PetscReal *worst)
-{
-  PetscScalar largest;
-
-  PetscFunctionBegin;
-  GraftCallDevice(dirac->device, vector->reduce, GRAFT_REDUCE_MAX_ABS, count, 1, figures, NULL, &largest);
-  *worst = PetscRealPart(largest);
-  PetscCall(GraftMaxOverRanks(PetscObjectComm((PetscObject)dirac), worst));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode KeepTwoRows(GraftDirac dirac, const GraftFieldShape *links, GraftField rows, PetscReal *error)
 {
   GraftScopeBegin(scope, dirac->device, "GraftDiracSetUp");
@@ -93,7 +80,7 @@ static PetscErrorCode KeepTwoRows(GraftDirac dirac, const GraftFieldShape *links
   PetscCall(GraftFieldOpen(&scope, dirac->links, GRAFT_ALL, GRAFT_READ, &job.links));
   PetscCall(GraftFieldOpen(&scope, rows, GRAFT_ALL, GRAFT_WRITE, &job.rows));
   GraftCallDevice(scope.device, dirac->compress_links, &job);
-  PetscCall(FindWorst(dirac, sites, job.errors, error));
+  PetscCall(GraftFindLargestTerm(&scope, PetscObjectComm((PetscObject)dirac), sites, job.errors, error));
   PetscCall(GraftScopeEnd(&scope));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -248,7 +235,7 @@ static PetscErrorCode Factor(GraftDirac dirac, GraftField clover, GraftSubset pa
   PetscCall(GraftFieldOpen(&scope, clover, parity, GRAFT_READ, &job.clover));
   PetscCall(GraftFieldOpen(&scope, factors, parity, GRAFT_WRITE, &job.factors));
   GraftCallDevice(scope.device, dirac->factor_clover, &job);
-  PetscCall(FindWorst(dirac, sites, job.faults, fault));
+  PetscCall(GraftFindLargestTerm(&scope, PetscObjectComm((PetscObject)dirac), sites, job.faults, fault));
   PetscCall(GraftScopeEnd(&scope));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,6 +1,7 @@
-/* Sums of real terms that lie on a device. */
-#include "lattice/gauge/links.h"
+/* Sums and maxima of real terms that lie on a device. */
 #include <float.h>
+#include "lattice/gauge/links.h"
+#include "vec/vec.h"
 
 PetscErrorCode GraftSumTerms(const GraftScope *scope, size_t count, const PetscScalar terms[], PetscReal *sum)
 {
@@ -12,15 +13,14 @@ PetscErrorCode GraftSumTerms(const GraftScope *scope, size_t count, const PetscS
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Over all ranks, with infinity for NaN. */
-static PetscErrorCode FindLargest(const GraftScope *scope, MPI_Comm comm, size_t count, const PetscScalar terms[], PetscReal *largest)
+PetscErrorCode GraftFindLargestTerm(const GraftScope *scope, MPI_Comm comm, size_t count, const PetscScalar terms[], PetscReal *largest)
 {
   PetscScalar found;
 
   PetscFunctionBegin;
   GraftCallDevice(scope->device, vector->reduce, GRAFT_REDUCE_MAX_ABS, count, 1, terms, NULL, &found);
-  *largest = isnan(PetscRealPart(found)) ? INFINITY : PetscRealPart(found);
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, largest, 1, MPIU_REAL, MPI_MAX, comm));
+  *largest = PetscRealPart(found);
+  PetscCall(GraftMaxOverRanks(comm, largest));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -47,8 +47,8 @@ PetscErrorCode GraftSumOverSites(GraftScope *scope, GraftLattice lattice, PetscS
   PetscScalar    *parts;
 
   PetscFunctionBegin;
-  PetscCall(FindLargest(scope, comm, count, terms, &bound));
-  if (bound == 0 || bound > DBL_MAX / (16 * volume)) {
+  PetscCall(GraftFindLargestTerm(scope, comm, count, terms, &bound));
+  if (bound == 0 || isnan(bound) || bound > DBL_MAX / (16 * volume)) {
     PetscCall(GraftSumTerms(scope, count, terms, &sums[0]));
   } else {
     GraftCallAgreed(comm, GraftScopeNew(scope, count, &parts));
