@@ -1,8 +1,6 @@
 /* Fields of group elements: unit and random ones, and gauge transformations. */
 #include "lattice/gauge/links.h"
-
-/* So that one seed gives unrelated links, transformations and Gaussian fields. */
-enum { STREAM_OF_LINKS = 1, STREAM_OF_TRANSFORMATIONS };
+#include "lattice/streams.h"
 
 static PetscErrorCode SetMatrices(GraftField field, const char name[], bool random, PetscInt64 seed)
 {
@@ -10,9 +8,9 @@ static PetscErrorCode SetMatrices(GraftField field, const char name[], bool rand
 
   PetscFunctionBegin;
   PetscCall(GraftFieldGetShape(field, GRAFT_ALL, &shape));
-  const bool    is_links = GraftKindIsLinks(shape->kind);
-  GraftStartJob job      = {
-           .box = *GraftLatticeBox(shape->lattice), .seed = (uint64_t)seed, .stream = is_links ? STREAM_OF_LINKS : STREAM_OF_TRANSFORMATIONS};
+  const bool     is_links = GraftKindIsLinks(shape->kind);
+  const uint32_t stream   = is_links ? GRAFT_STREAM_OF_LINKS : GRAFT_STREAM_OF_TRANSFORMATIONS;
+  GraftStartJob  job      = {.box = *GraftLatticeBox(shape->lattice), .seed = (uint64_t)seed, .stream = stream};
 
   PetscCheck(is_links || shape->kind == GRAFT_FIELD_TRANSFORMATION, PetscObjectComm((PetscObject)field), PETSC_ERR_ARG_WRONG,
              "%s() needs a field of links or a gauge transformation", name);

@@ -1,8 +1,7 @@
 /* Hybrid Monte Carlo: fresh momenta, a trajectory, and the Metropolis test. */
 #include "impls/lattice/random.h"
+#include "lattice/streams.h"
 #include "lattice/update/sampler.h"
-
-enum { METROPOLIS_STREAM = 32 };
 
 /* A stable integration changes the energy by far less than this for each momentum, even from a cold start. */
 static const PetscReal unstable_change = 0.05;
@@ -45,7 +44,7 @@ static bool Accepts(GraftSampler sampler, const GraftFieldShape *shape, PetscRea
   const PetscReal momenta = GraftLatticeVolume(shape->lattice) * GRAFT_DIRECTIONS * (shape->colors * shape->colors - 1);
 
   if (GraftSamplerSkipsMetropolis(sampler)) return change < unstable_change * momenta;
-  return GraftRandomUniform((uint64_t)sampler->settings.seed, sampler->updates, METROPOLIS_STREAM, 0).first < exp(-change);
+  return GraftRandomUniform((uint64_t)sampler->settings.seed, sampler->updates, GRAFT_STREAM_OF_METROPOLIS, 0).first < exp(-change);
 }
 
 static PetscErrorCode Propose(GraftSampler sampler, PetscReal record[GRAFT_HISTORIES], bool *stopped)

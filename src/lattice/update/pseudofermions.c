@@ -3,10 +3,9 @@
      S = phi^+ (A + nu^2) (A + mu^2)^-1 phi = |phi|^2 + (nu^2 - mu^2) phi^+ (A + mu^2)^-1 phi
 
    and the heaviest has S = phi^+ (A + mu^2)^-1 phi. Since Q = gamma_5 M is Hermitian, A + mu^2 = (Q - i mu) (Q + i mu). */
-#include "lattice/update/flavors.h"
 #include "impls/lattice/random.h"
-
-enum { FIRST_STREAM = 64 };
+#include "lattice/streams.h"
+#include "lattice/update/flavors.h"
 
 static bool IsRatio(const GraftFermionTerm *term)
 {
@@ -66,7 +65,7 @@ static PetscErrorCode ApplyTwisted(GraftDirac dirac, PetscReal mass, GraftField 
 /* The term's own stream gives each update a seed for GraftFieldSetRandom(). */
 static PetscInt64 SeedOf(const GraftFermionTerm *term, GraftDraw draw)
 {
-  const GraftRandomPair pair = GraftRandomUniform((uint64_t)draw.seed, draw.update, FIRST_STREAM + term->number, 0);
+  const GraftRandomPair pair = GraftRandomUniform((uint64_t)draw.seed, draw.update, GRAFT_STREAM_OF_PSEUDOFERMIONS + term->number, 0);
 
   return (PetscInt64)(pair.first * 0x1p31) << 32 | (PetscInt64)(pair.second * 0x1p32);
 }

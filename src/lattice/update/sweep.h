@@ -3,6 +3,7 @@
 
 #include "impls/lattice/update_ops.h"
 #include "lattice/gauge/links.h"
+#include "lattice/streams.h"
 #include "lattice/update/action.h"
 
 typedef struct {
@@ -10,9 +11,6 @@ typedef struct {
 } GraftUpdateEvents;
 
 extern GraftUpdateEvents graft_update_events;
-
-/* The streams of random.h. The heat bath has one for each direction. */
-enum { GRAFT_STREAM_OF_SEEDS = 3, GRAFT_STREAM_OF_MOMENTA, GRAFT_STREAM_OF_HEAT_BATH };
 
 /* A seed for one update alone, which leaves all of the counter to its sites and draws. */
 uint64_t GraftSeedOfUpdate(GraftDraw);
