@@ -140,7 +140,7 @@ PetscErrorCode GraftFieldAXPBY(GraftField y, GraftSubset subset, PetscComplex a,
 {
   PetscFunctionBegin;
   PetscCall(CheckOperands(y, subset, a, b, x));
-  if (GraftFieldGetMethods(y)->axpby) PetscCall(GraftFieldGetMethods(y)->axpby(y, subset, a, b, x));
+  if (y->ops->axpby) PetscCall(y->ops->axpby(y, subset, a, b, x));
   else PetscCall(Combine("GraftFieldAXPBY", y, subset, a, b, x));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -198,7 +198,7 @@ PetscErrorCode GraftFieldDot(GraftField x, GraftSubset subset, GraftField y, Pet
   PetscFunctionBegin;
   PetscCall(GraftFieldCheckMatch(x, y, subset));
   GraftCheckPointer(dot);
-  if (GraftFieldGetMethods(x)->dot) PetscFunctionReturn(GraftFieldGetMethods(x)->dot(x, subset, y, dot));
+  if (x->ops->dot) PetscFunctionReturn(x->ops->dot(x, subset, y, dot));
   PetscCall(GetEntries(x, subset, false, &entries));
   PetscCall(Reduce("GraftFieldDot", GRAFT_REDUCE_DOT, 1, &entries, y, dot));
   PetscFunctionReturn(PETSC_SUCCESS);

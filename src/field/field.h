@@ -62,10 +62,6 @@ PetscErrorCode GraftFieldCheckMatch(GraftField x, GraftField y, GraftSubset);
 /* A number that grows whenever the values may have changed on this rank, also through a Vec. */
 PetscInt64 GraftFieldVersion(GraftField);
 
-/* Those of the field's type; all are NULL for a device's own. The linear algebra checks its arguments, and then calls `axpby` or `dot`
-   in place of its own work if there is one. */
-const GraftFieldMethods *GraftFieldGetMethods(GraftField);
-
 /* Lends a field to a scope on its own device. GRAFT_WRITE promises to overwrite the given sites. */
 PetscErrorCode GraftFieldOpen(GraftScope *, GraftField, GraftSubset, GraftAccess, GraftFieldArrays *);
 /* Collective. For reading, with the whole halo up to date. */

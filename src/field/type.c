@@ -132,11 +132,6 @@ PetscErrorCode GraftFieldGetContext(GraftField field, void *address)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-const GraftFieldMethods *GraftFieldGetMethods(GraftField field)
-{
-  return field->ops;
-}
-
 static PetscErrorCode SetDeviceType(GraftField field, GraftDeviceType type)
 {
   GraftDevice device;

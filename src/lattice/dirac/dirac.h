@@ -42,9 +42,10 @@ typedef enum { GRAFT_FORGET_FACTORS, GRAFT_FORGET_CLOVER, GRAFT_FORGET_LINKS, GR
 
 PetscErrorCode GraftDiracForget(GraftDirac, GraftForgetting);
 
-/* apply.c. GraftDiracApply() on the arrays of two spinors. */
+/* apply.c */
 PetscErrorCode GraftDiracCheckForm(GraftDirac, GraftDiracForm, GraftSubset);
 PetscErrorCode GraftDiracCheckSpinor(const GraftFieldShape *links, GraftField, GraftSubset, GraftPrecision *);
+/* Collective. GraftDiracApply() on the arrays of two spinors. */
 PetscErrorCode GraftDiracApplyArrays(GraftDirac, GraftScope *, GraftDiracForm, GraftSubset, const GraftFieldArrays *x,
                                      const GraftFieldArrays *y);
 /* Collective. From x on one parity, fills in the other so that D x, or D^+ x, vanishes there. */

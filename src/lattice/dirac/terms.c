@@ -3,8 +3,9 @@
 #include "lattice/gauge.h"
 #include "sys/agree.h"
 
-/* How far a third row may be from the one rebuilt: if the user asked for two rows, and if not. Files in single precision meet both. */
-static const PetscReal allowed_error = 1e-5, unnoticed_error = 2e-6;
+/* How far a third row may be from the one rebuilt. Files in single precision meet both. */
+static const PetscReal allowed_error   = 1e-5; /* if the user asked for two rows */
+static const PetscReal unnoticed_error = 2e-6; /* if not */
 
 PetscErrorCode GraftDiracGetShape(GraftDirac dirac, const GraftFieldShape **of_links)
 {
@@ -88,8 +89,9 @@ static PetscErrorCode KeepTwoRows(GraftDirac dirac, const GraftFieldShape *links
 /* Leaves `rows` NULL if the links are to stay whole. */
 static PetscErrorCode Compress(GraftDirac dirac, const GraftFieldShape *links, GraftPrecision precision, GraftField *rows)
 {
-  MPI_Comm   comm     = PetscObjectComm((PetscObject)dirac);
-  const bool demanded = dirac->link_reals == 12, possible = links->arrays.columns == 3 && links->arrays.is_complex;
+  MPI_Comm   comm       = PetscObjectComm((PetscObject)dirac);
+  const bool demanded   = dirac->link_reals == 12;
+  const bool possible   = links->arrays.columns == 3 && links->arrays.is_complex;
   const bool at_no_cost = dirac->link_reals == PETSC_DECIDE && precision < links->arrays.precision;
   PetscReal  error;
 

@@ -11,7 +11,7 @@ static bool Recognize(const GraftByte signature[])
   return colors >= 1 && colors <= UINT8_MAX;
 }
 
-/* Ends with the usual form if none fits. */
+/* Tries matrices and, for SU(2), quaternions, each with and without the four-fermion fields. Ends with the usual form if none fits. */
 static void FitSiteToSize(GraftGaugeHeader *header, int64_t size)
 {
   for (int form = 3; form >= 0; form--) {

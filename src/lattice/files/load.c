@@ -12,7 +12,7 @@ GRAFT_DEFINE_AUTO(GraftLattice, GraftLatticeDestroy)
 static PetscErrorCode VerifyBytes(const Load *load, const GraftTransferResult *result)
 {
   const uint32_t *recorded = load->header.checksum, *found = result->checksum;
-  const int       k = recorded[0] == found[0];
+  const int       k = recorded[0] == found[0]; /* the first word that differs, if one does */
 
   PetscFunctionBegin;
   GraftCheckFile(recorded[k] == found[k], load->path,

@@ -111,8 +111,9 @@ static void ConvertBatch(const Transfer *transfer)
         GraftLinkEncode(header, link, bytes + k * link_bytes);
       }
     }
-    if (header->has_checksum)
+    if (header->has_checksum) {
       transfer->format->add_to_checksum(header, cell->position, bytes, transfer->cell_bytes, transfer->result->checksum);
+    }
   }
 }
 

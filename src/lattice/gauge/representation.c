@@ -117,8 +117,9 @@ PetscErrorCode GraftRepresentationGetGenerators(GraftRepresentation representati
   for (int a = 0; a < colors * colors - 1; a++) {
     BeginMatrix(generators);
     for (int i = 0; i < dimension; i++) {
-      for (int j = 0; j < dimension; j++)
+      for (int j = 0; j < dimension; j++) {
         AddEntry(generators, i, j, RepresentedGenerator(&basis, representation == GRAFT_ADJOINT, a, i, j));
+      }
     }
   }
   PetscFunctionReturn(PETSC_SUCCESS);

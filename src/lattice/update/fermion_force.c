@@ -123,9 +123,8 @@ static PetscErrorCode EvaluateDeterminant(GraftAction action, PetscReal *value)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RefreshDeterminant(GraftAction action, GraftDraw draw, PetscReal *value)
+static PetscErrorCode RefreshDeterminant(GraftAction action, PETSC_UNUSED GraftDraw draw, PetscReal *value)
 {
-  (void)draw;
   return EvaluateDeterminant(action, value);
 }
 

@@ -74,8 +74,9 @@ PetscErrorCode GraftSamplerTrajectory(GraftSampler sampler, PetscReal record[GRA
   PetscFunctionBegin;
   PetscCall(GraftFieldCopy(sampler->links, GRAFT_ALL, sampler->dynamics.start));
   error = Propose(sampler, record, stopped);
-  if (error || *stopped || record[GRAFT_HISTORY_ACCEPTED] == 0)
+  if (error || *stopped || record[GRAFT_HISTORY_ACCEPTED] == 0) {
     PetscCall(GraftFieldCopy(sampler->dynamics.start, GRAFT_ALL, sampler->links));
+  }
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

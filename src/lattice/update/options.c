@@ -3,7 +3,8 @@
 #include <errno.h>
 #include "lattice/update/sampler.h"
 
-const char *const graft_algorithm_names[2] = {"heatbath", "hmc"}, *const graft_integrator_names[2] = {"leapfrog", "omelyan"};
+const char *const graft_algorithm_names[2]  = {"heatbath", "hmc"};
+const char *const graft_integrator_names[2] = {"leapfrog", "omelyan"};
 
 /*@C
   GraftSamplerSetOptionsPrefix - Sets the prefix of the sampler's options.
@@ -92,7 +93,8 @@ static PetscErrorCode ReadTrajectoryOptions(GraftSampler sampler)
 
 static PetscErrorCode ReadFermionOptions(GraftSampler sampler)
 {
-  GraftFermionParameters *fermions = &sampler->settings.fermions, read = *fermions;
+  GraftFermionParameters *fermions                      = &sampler->settings.fermions;
+  GraftFermionParameters  read                          = *fermions;
   const bool              had_fermions                  = sampler->settings.has_fermions;
   PetscReal               masses[GRAFT_MOST_SPLITS + 1] = {0}; /* PETSc drops in silence what does not fit */
   PetscInt                count = PETSC_STATIC_ARRAY_LENGTH(masses), representation = read.representation;

@@ -98,7 +98,8 @@ PetscErrorCode GraftRunStateWrite(GraftSampler, uint64_t links_checksum, const c
 PetscErrorCode GraftRunStateRead(MPI_Comm, const char path[], GraftRunState *);
 /* Local. Verifies the settings, and gives the history to a sampler that has none. */
 PetscErrorCode GraftRunStateApply(GraftRunState *, const char path[], GraftSampler);
-/* One line, "name value", for each setting that bears on the chain. */
+
 enum { GRAFT_SETTINGS_LENGTH = 4 * GRAFT_LINE_LENGTH };
 
+/* One line, "name value", for each setting that bears on the chain. */
 void GraftFormatSettings(const GraftChainSettings *, char text[GRAFT_SETTINGS_LENGTH]);
