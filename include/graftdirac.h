@@ -8,6 +8,7 @@
 #include <graftgauge.h>
 #include <petscksp.h>
 
+/* An operator refers to its links, runs on their device, and follows later changes to them. */
 typedef struct _p_GraftDirac *GraftDirac;
 
 typedef enum { GRAFT_PERIODIC, GRAFT_ANTIPERIODIC } GraftBoundary;
@@ -18,7 +19,7 @@ GRAFT_EXTERN PetscErrorCode GraftDiracSetMass(GraftDirac, PetscReal mass);
 GRAFT_EXTERN PetscErrorCode GraftDiracSetClover(GraftDirac, PetscReal csw);
 GRAFT_EXTERN PetscErrorCode GraftDiracSetBoundary(GraftDirac, PetscInt mu, GraftBoundary); /* by default antiperiodic in t alone */
 GRAFT_EXTERN PetscErrorCode GraftDiracSetLinkReals(GraftDirac, PetscInt reals);            /* 18, 12 or PETSC_DECIDE */
-GRAFT_EXTERN PetscErrorCode GraftDiracSetOptionsPrefix(GraftDirac, const char[]);
+GRAFT_EXTERN PetscErrorCode GraftDiracSetOptionsPrefix(GraftDirac, const char prefix[]);
 GRAFT_EXTERN PetscErrorCode GraftDiracSetFromOptions(GraftDirac);
 GRAFT_EXTERN PetscErrorCode GraftDiracSetUp(GraftDirac);
 GRAFT_EXTERN PetscErrorCode GraftDiracGetLinks(GraftDirac, GraftField *);
@@ -48,8 +49,8 @@ GRAFT_EXTERN PetscErrorCode GraftCGCreate(MPI_Comm, GraftCG *);
 GRAFT_EXTERN PetscErrorCode GraftCGSetOperator(GraftCG, GraftDirac);
 GRAFT_EXTERN PetscErrorCode GraftCGSetTolerances(GraftCG, PetscReal relative, PetscInt most_iterations);
 GRAFT_EXTERN PetscErrorCode GraftCGSetPrecision(GraftCG, GraftPrecision of_iterations);
-GRAFT_EXTERN PetscErrorCode GraftCGSetInitialGuessNonzero(GraftCG, PetscBool);
-GRAFT_EXTERN PetscErrorCode GraftCGSetOptionsPrefix(GraftCG, const char[]);
+GRAFT_EXTERN PetscErrorCode GraftCGSetInitialGuessNonzero(GraftCG, PetscBool nonzero);
+GRAFT_EXTERN PetscErrorCode GraftCGSetOptionsPrefix(GraftCG, const char prefix[]);
 GRAFT_EXTERN PetscErrorCode GraftCGSetFromOptions(GraftCG);
 GRAFT_EXTERN PetscErrorCode GraftCGView(GraftCG, PetscViewer);
 GRAFT_EXTERN PetscErrorCode GraftCGDestroy(GraftCG *);
@@ -61,8 +62,8 @@ GRAFT_EXTERN PetscErrorCode GraftCGSolveShifted(GraftCG, GraftSubset, GraftField
                                                 GraftField x[]);
 /* Of the latest solve. The residual is the true one, relative to b. */
 GRAFT_EXTERN PetscErrorCode GraftCGGetConvergedReason(GraftCG, KSPConvergedReason *);
-GRAFT_EXTERN PetscErrorCode GraftCGGetIterationNumber(GraftCG, PetscInt *);
-GRAFT_EXTERN PetscErrorCode GraftCGGetResidualNorm(GraftCG, PetscReal *);
+GRAFT_EXTERN PetscErrorCode GraftCGGetIterationNumber(GraftCG, PetscInt *iterations);
+GRAFT_EXTERN PetscErrorCode GraftCGGetResidualNorm(GraftCG, PetscReal *residual);
 
 /* correlator[t], for each time slice, from a point source at the origin. */
 GRAFT_EXTERN PetscErrorCode GraftPionCorrelator(GraftCG, PetscReal correlator[]);

@@ -13,7 +13,7 @@ typedef struct _p_GraftLattice *GraftLattice;
 GRAFT_EXTERN PetscErrorCode GraftLatticeCreate(MPI_Comm, GraftLattice *);
 GRAFT_EXTERN PetscErrorCode GraftLatticeSetExtents(GraftLattice, PetscInt dimensions, const PetscInt extents[]);
 GRAFT_EXTERN PetscErrorCode GraftLatticeSetRanks(GraftLattice, PetscInt dimensions, const PetscInt ranks[]);
-GRAFT_EXTERN PetscErrorCode GraftLatticeSetOptionsPrefix(GraftLattice, const char[]);
+GRAFT_EXTERN PetscErrorCode GraftLatticeSetOptionsPrefix(GraftLattice, const char prefix[]);
 GRAFT_EXTERN PetscErrorCode GraftLatticeSetFromOptions(GraftLattice);
 GRAFT_EXTERN PetscErrorCode GraftLatticeSetUp(GraftLattice);
 GRAFT_EXTERN PetscErrorCode GraftLatticeGetExtents(GraftLattice, PetscInt extents[GRAFT_DIRECTIONS]);
@@ -51,7 +51,7 @@ GRAFT_EXTERN PetscErrorCode GraftFieldSetColors(GraftField, PetscInt colors, Pet
 GRAFT_EXTERN PetscErrorCode GraftFieldSetPrecision(GraftField, GraftPrecision);
 GRAFT_EXTERN PetscErrorCode GraftFieldSetSubset(GraftField, GraftSubset);
 GRAFT_EXTERN PetscErrorCode GraftFieldSetType(GraftField, GraftFieldType);
-GRAFT_EXTERN PetscErrorCode GraftFieldSetOptionsPrefix(GraftField, const char[]);
+GRAFT_EXTERN PetscErrorCode GraftFieldSetOptionsPrefix(GraftField, const char prefix[]);
 GRAFT_EXTERN PetscErrorCode GraftFieldSetFromOptions(GraftField);
 GRAFT_EXTERN PetscErrorCode GraftFieldSetUp(GraftField);
 GRAFT_EXTERN PetscErrorCode GraftFieldView(GraftField, PetscViewer);
@@ -79,7 +79,7 @@ typedef struct {
   PetscErrorCode (*destroy)(GraftField); /* also on a change of type */
   /* These replace the library's, for a field that is their first argument. The first also serves GraftFieldAXPY(). */
   PetscErrorCode (*axpby)(GraftField y, GraftSubset, PetscComplex a, PetscComplex b, GraftField x);
-  PetscErrorCode (*dot)(GraftField x, GraftSubset, GraftField y, PetscComplex *);
+  PetscErrorCode (*dot)(GraftField x, GraftSubset, GraftField y, PetscComplex *dot);
 } GraftFieldMethods;
 
 GRAFT_EXTERN PetscErrorCode GraftFieldRegister(const char name[], PetscErrorCode (*create)(GraftField));
@@ -125,6 +125,6 @@ GRAFT_EXTERN PetscErrorCode GraftFieldSet(GraftField y, GraftSubset, PetscComple
 GRAFT_EXTERN PetscErrorCode GraftFieldScale(GraftField y, GraftSubset, PetscComplex a);
 GRAFT_EXTERN PetscErrorCode GraftFieldAXPY(GraftField y, GraftSubset, PetscComplex a, GraftField x);                  /* y += a x */
 GRAFT_EXTERN PetscErrorCode GraftFieldAXPBY(GraftField y, GraftSubset, PetscComplex a, PetscComplex b, GraftField x); /* y = a x + b y */
-GRAFT_EXTERN PetscErrorCode GraftFieldDot(GraftField x, GraftSubset, GraftField y, PetscComplex *);                   /* y^+ x */
-GRAFT_EXTERN PetscErrorCode GraftFieldNorm(GraftField x, GraftSubset, NormType, PetscReal *);
-GRAFT_EXTERN PetscErrorCode GraftFieldSum(GraftField x, GraftSubset, PetscComplex *);
+GRAFT_EXTERN PetscErrorCode GraftFieldDot(GraftField x, GraftSubset, GraftField y, PetscComplex *dot);                /* y^+ x */
+GRAFT_EXTERN PetscErrorCode GraftFieldNorm(GraftField x, GraftSubset, NormType, PetscReal *norm);
+GRAFT_EXTERN PetscErrorCode GraftFieldSum(GraftField x, GraftSubset, PetscComplex *sum);

@@ -5,6 +5,7 @@
 
 GRAFT_EXTERN PetscClassId GRAFT_FLOW_CLASSID;
 
+/* Changes a field of links in place, by steps of a Runge-Kutta scheme of third order. */
 typedef struct _p_GraftFlow *GraftFlow;
 
 /* P is a plaquette, and F the traceless field strength of the clover. The energy densities are the actions over the number of sites. */
@@ -16,12 +17,13 @@ typedef struct {
   PetscReal charge;
 } GraftFlowMeasurement;
 
+/* Called on every rank with each new measurement. */
 typedef PetscErrorCode GraftFlowMonitor(GraftFlow, const GraftFlowMeasurement *, void *context);
 
 GRAFT_EXTERN PetscErrorCode GraftFlowCreate(MPI_Comm, GraftFlow *);
 GRAFT_EXTERN PetscErrorCode GraftFlowSetLinks(GraftFlow, GraftField links);
-GRAFT_EXTERN PetscErrorCode GraftFlowSetStepSize(GraftFlow, PetscReal);
-GRAFT_EXTERN PetscErrorCode GraftFlowSetReference(GraftFlow, PetscReal);
+GRAFT_EXTERN PetscErrorCode GraftFlowSetStepSize(GraftFlow, PetscReal step_size);
+GRAFT_EXTERN PetscErrorCode GraftFlowSetReference(GraftFlow, PetscReal reference);
 GRAFT_EXTERN PetscErrorCode GraftFlowSetMonitor(GraftFlow, GraftFlowMonitor *, void *context);
 GRAFT_EXTERN PetscErrorCode GraftFlowView(GraftFlow, PetscViewer);
 GRAFT_EXTERN PetscErrorCode GraftFlowDestroy(GraftFlow *);

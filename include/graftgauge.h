@@ -11,9 +11,9 @@ GRAFT_EXTERN PetscErrorCode GraftGaugeSetRandom(GraftField, PetscInt64 seed);
 GRAFT_EXTERN PetscErrorCode GraftGaugeTransform(GraftField g, GraftField field);
 
 /* Means over the lattice of a trace, divided by the order of the matrices. The links may be of any kind. */
-GRAFT_EXTERN PetscErrorCode GraftGaugePlaquette(GraftField links, PetscReal *);
-GRAFT_EXTERN PetscErrorCode GraftGaugeLinkTrace(GraftField links, PetscReal *);
-GRAFT_EXTERN PetscErrorCode GraftGaugePolyakovLoop(GraftField links, PetscInt mu, PetscComplex *);
+GRAFT_EXTERN PetscErrorCode GraftGaugePlaquette(GraftField links, PetscReal *mean);
+GRAFT_EXTERN PetscErrorCode GraftGaugeLinkTrace(GraftField links, PetscReal *mean);
+GRAFT_EXTERN PetscErrorCode GraftGaugePolyakovLoop(GraftField links, PetscInt mu, PetscComplex *mean);
 
 /* How fermions transform. The last two have two indices. The names are a list for PetscOptionsEnum(). */
 typedef enum { GRAFT_FUNDAMENTAL, GRAFT_ADJOINT, GRAFT_SYMMETRIC, GRAFT_ANTISYMMETRIC } GraftRepresentation;

@@ -3,6 +3,7 @@
 
 #include <graftgauge.h>
 
+/* The name of a format, in any case. */
 typedef const char *GraftGaugeFormat;
 #define GRAFTHIREP   "hirep"
 #define GRAFTNERSC   "nersc"
@@ -16,7 +17,7 @@ enum { GRAFT_VERIFY_CHECKSUM = 1, GRAFT_VERIFY_PLAQUETTE = 2, GRAFT_VERIFY_LINK_
 /* Bits that ask for a smaller file: one in single precision, and one without the last row of each link. */
 enum { GRAFT_SAVE_SINGLE = 1, GRAFT_SAVE_TWO_ROWS = 2 };
 
-GRAFT_EXTERN PetscErrorCode GraftGaugeGetFormats(PetscInt *count, const GraftGaugeFormat *formats[]);
+GRAFT_EXTERN PetscErrorCode GraftGaugeGetFormats(PetscInt *count, const GraftGaugeFormat *[]);
 GRAFT_EXTERN PetscErrorCode GraftGaugeQuery(MPI_Comm, const char path[], const PetscInt given_extents[], GraftGaugeFormat *,
                                             PetscInt *colors, PetscInt extents[], GraftPrecision *, unsigned *verified);
 GRAFT_EXTERN PetscErrorCode GraftGaugeLoad(MPI_Comm, const char path[], const PetscInt given_extents[], GraftPrecision, GraftField *links);

@@ -23,9 +23,9 @@ GRAFT_EXTERN PetscErrorCode GraftMatSetDevice(Mat, GraftDeviceType);
 GRAFT_EXTERN PetscErrorCode GraftMatGetDevice(Mat, GraftDeviceType *);
 
 /* The local rows of a dense matrix in the device's memory, by columns that are MatDenseGetLDA() apart. */
-GRAFT_EXTERN PetscErrorCode GraftMatDenseGetDeviceArray(Mat, PetscScalar *[]);
-GRAFT_EXTERN PetscErrorCode GraftMatDenseRestoreDeviceArray(Mat, PetscScalar *[]);
-GRAFT_EXTERN PetscErrorCode GraftMatDenseGetDeviceArrayRead(Mat, const PetscScalar *[]);
-GRAFT_EXTERN PetscErrorCode GraftMatDenseRestoreDeviceArrayRead(Mat, const PetscScalar *[]);
-GRAFT_EXTERN PetscErrorCode GraftMatDenseGetDeviceArrayWrite(Mat, PetscScalar *[]);
-GRAFT_EXTERN PetscErrorCode GraftMatDenseRestoreDeviceArrayWrite(Mat, PetscScalar *[]);
+GRAFT_EXTERN PetscErrorCode GraftMatDenseGetDeviceArray(Mat, PetscScalar *array[]);
+GRAFT_EXTERN PetscErrorCode GraftMatDenseRestoreDeviceArray(Mat, PetscScalar *array[]);
+GRAFT_EXTERN PetscErrorCode GraftMatDenseGetDeviceArrayRead(Mat, const PetscScalar *array[]);
+GRAFT_EXTERN PetscErrorCode GraftMatDenseRestoreDeviceArrayRead(Mat, const PetscScalar *array[]);
+GRAFT_EXTERN PetscErrorCode GraftMatDenseGetDeviceArrayWrite(Mat, PetscScalar *array[]);
+GRAFT_EXTERN PetscErrorCode GraftMatDenseRestoreDeviceArrayWrite(Mat, PetscScalar *array[]);

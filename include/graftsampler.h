@@ -20,7 +20,7 @@ GRAFT_EXTERN PetscErrorCode GraftSamplerSetTrajectory(GraftSampler, PetscReal le
 GRAFT_EXTERN PetscErrorCode GraftSamplerSetIntegrator(GraftSampler, GraftIntegrator, PetscInt heavy_substeps, PetscInt gauge_substeps);
 GRAFT_EXTERN PetscErrorCode GraftSamplerSetThermalization(GraftSampler, PetscInt updates);
 GRAFT_EXTERN PetscErrorCode GraftSamplerSetSeed(GraftSampler, PetscInt64 seed);
-GRAFT_EXTERN PetscErrorCode GraftSamplerSetOptionsPrefix(GraftSampler, const char[]);
+GRAFT_EXTERN PetscErrorCode GraftSamplerSetOptionsPrefix(GraftSampler, const char prefix[]);
 GRAFT_EXTERN PetscErrorCode GraftSamplerSetFromOptions(GraftSampler);
 GRAFT_EXTERN PetscErrorCode GraftSamplerSetUp(GraftSampler);
 GRAFT_EXTERN PetscErrorCode GraftSamplerView(GraftSampler, PetscViewer);
@@ -32,7 +32,7 @@ typedef PetscErrorCode GraftSamplerMonitor(GraftSampler, PetscInt updates, void 
 GRAFT_EXTERN PetscErrorCode GraftSamplerSetMonitor(GraftSampler, GraftSamplerMonitor *, void *context);
 GRAFT_EXTERN PetscErrorCode GraftSamplerRun(GraftSampler, PetscInt updates);
 GRAFT_EXTERN void           GraftSamplerStop(GraftSampler);
-GRAFT_EXTERN PetscErrorCode GraftSamplerGetSolverIterations(GraftSampler, PetscInt64 *);
+GRAFT_EXTERN PetscErrorCode GraftSamplerGetSolverIterations(GraftSampler, PetscInt64 *iterations);
 GRAFT_EXTERN PetscErrorCode GraftSamplerCheckReversibility(GraftSampler, PetscReal *link_error, PetscReal *energy_error);
 
 /* What is recorded of each update. Later versions add to the end. */

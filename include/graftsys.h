@@ -14,7 +14,7 @@
 #endif
 
 GRAFT_EXTERN PetscErrorCode GraftInitialize(void);
-GRAFT_EXTERN PetscErrorCode GraftGetVersion(const char *[]);
+GRAFT_EXTERN PetscErrorCode GraftGetVersion(const char *version[]);
 
 /* The name of a device. Where a function takes one, NULL means the default device (-graft_device). */
 typedef const char *GraftDeviceType;
@@ -22,10 +22,10 @@ typedef const char *GraftDeviceType;
 #define GRAFTCUDA "cuda"
 #define GRAFTHIP  "hip"
 
-GRAFT_EXTERN PetscErrorCode GraftDeviceGetTypes(PetscInt *, const GraftDeviceType *[]);
+GRAFT_EXTERN PetscErrorCode GraftDeviceGetTypes(PetscInt *count, const GraftDeviceType *[]);
 GRAFT_EXTERN PetscErrorCode GraftDeviceGetDefault(GraftDeviceType *);
-GRAFT_EXTERN PetscErrorCode GraftDeviceQuery(GraftDeviceType, PetscBool *, const char *[]);
-GRAFT_EXTERN PetscErrorCode GraftDeviceGetStream(GraftDeviceType, void **);
+GRAFT_EXTERN PetscErrorCode GraftDeviceQuery(GraftDeviceType, PetscBool *usable, const char *detail[]);
+GRAFT_EXTERN PetscErrorCode GraftDeviceGetStream(GraftDeviceType, void **stream);
 GRAFT_EXTERN PetscErrorCode GraftDeviceSynchronize(GraftDeviceType);
 
 /* What one rank has done since GraftInitialize(). */
@@ -38,5 +38,5 @@ typedef enum {
   GRAFT_USAGE_PEAK_DEVICE_BYTES /* the most that was in use at once, since GraftResetPeakUsage() if that was called */
 } GraftUsageCounter;
 
-GRAFT_EXTERN PetscErrorCode GraftGetUsage(GraftUsageCounter, PetscInt64 *);
+GRAFT_EXTERN PetscErrorCode GraftGetUsage(GraftUsageCounter, PetscInt64 *value);
 GRAFT_EXTERN PetscErrorCode GraftResetPeakUsage(void);

@@ -25,8 +25,8 @@ GRAFT_EXTERN PetscErrorCode GraftTileView(GraftTile, PetscViewer);
 GRAFT_EXTERN PetscErrorCode GraftTileDestroy(GraftTile *);
 
 /* Whether all operations compare extents only, and ignore bounds (-graft_tile_extents_only). */
-GRAFT_EXTERN PetscErrorCode GraftTileSetExtentsOnly(PetscBool);
-GRAFT_EXTERN PetscErrorCode GraftTileGetExtentsOnly(PetscBool *);
+GRAFT_EXTERN PetscErrorCode GraftTileSetExtentsOnly(PetscBool extents_only);
+GRAFT_EXTERN PetscErrorCode GraftTileGetExtentsOnly(PetscBool *extents_only);
 
 /* The entries on the host. `address` is that of a pointer to the tile's scalar type. */
 GRAFT_EXTERN PetscErrorCode GraftTileGetArray(GraftTile, PetscMemoryAccessMode, void *address);
@@ -58,11 +58,11 @@ GRAFT_EXTERN PetscErrorCode GraftTileContractBatch(const char labels[], PetscCom
                                                    const GraftTile y[], GraftTileMode, GraftTile w[]);
 
 /* Reductions work in double precision, and wait for their tiles. Minima and maxima compare real parts. */
-GRAFT_EXTERN PetscErrorCode GraftTileSquaredNorm(GraftTile x, PetscReal *);
-GRAFT_EXTERN PetscErrorCode GraftTileDot(GraftTile x, GraftTile y, PetscComplex *); /* the sum of x conj(y) */
-GRAFT_EXTERN PetscErrorCode GraftTileSum(GraftTile x, PetscComplex *);
-GRAFT_EXTERN PetscErrorCode GraftTileProduct(GraftTile x, PetscComplex *);
-GRAFT_EXTERN PetscErrorCode GraftTileMin(GraftTile x, PetscReal *);
-GRAFT_EXTERN PetscErrorCode GraftTileMax(GraftTile x, PetscReal *);
-GRAFT_EXTERN PetscErrorCode GraftTileAbsMin(GraftTile x, PetscReal *);
-GRAFT_EXTERN PetscErrorCode GraftTileAbsMax(GraftTile x, PetscReal *);
+GRAFT_EXTERN PetscErrorCode GraftTileSquaredNorm(GraftTile x, PetscReal *result);
+GRAFT_EXTERN PetscErrorCode GraftTileDot(GraftTile x, GraftTile y, PetscComplex *result); /* the sum of x conj(y) */
+GRAFT_EXTERN PetscErrorCode GraftTileSum(GraftTile x, PetscComplex *result);
+GRAFT_EXTERN PetscErrorCode GraftTileProduct(GraftTile x, PetscComplex *result);
+GRAFT_EXTERN PetscErrorCode GraftTileMin(GraftTile x, PetscReal *result);
+GRAFT_EXTERN PetscErrorCode GraftTileMax(GraftTile x, PetscReal *result);
+GRAFT_EXTERN PetscErrorCode GraftTileAbsMin(GraftTile x, PetscReal *result);
+GRAFT_EXTERN PetscErrorCode GraftTileAbsMax(GraftTile x, PetscReal *result);

@@ -12,13 +12,13 @@ GRAFT_EXTERN PetscErrorCode GraftVecSetDevice(Vec, GraftDeviceType);
 GRAFT_EXTERN PetscErrorCode GraftVecGetDevice(Vec, GraftDeviceType *);
 
 /* The local entries in the device's memory, for kernels queued on the vector's stream. */
-GRAFT_EXTERN PetscErrorCode GraftVecGetStream(Vec, void **);
-GRAFT_EXTERN PetscErrorCode GraftVecGetDeviceArray(Vec, PetscScalar *[]);
-GRAFT_EXTERN PetscErrorCode GraftVecRestoreDeviceArray(Vec, PetscScalar *[]);
-GRAFT_EXTERN PetscErrorCode GraftVecGetDeviceArrayRead(Vec, const PetscScalar *[]);
-GRAFT_EXTERN PetscErrorCode GraftVecRestoreDeviceArrayRead(Vec, const PetscScalar *[]);
-GRAFT_EXTERN PetscErrorCode GraftVecGetDeviceArrayWrite(Vec, PetscScalar *[]);
-GRAFT_EXTERN PetscErrorCode GraftVecRestoreDeviceArrayWrite(Vec, PetscScalar *[]);
+GRAFT_EXTERN PetscErrorCode GraftVecGetStream(Vec, void **stream);
+GRAFT_EXTERN PetscErrorCode GraftVecGetDeviceArray(Vec, PetscScalar *array[]);
+GRAFT_EXTERN PetscErrorCode GraftVecRestoreDeviceArray(Vec, PetscScalar *array[]);
+GRAFT_EXTERN PetscErrorCode GraftVecGetDeviceArrayRead(Vec, const PetscScalar *array[]);
+GRAFT_EXTERN PetscErrorCode GraftVecRestoreDeviceArrayRead(Vec, const PetscScalar *array[]);
+GRAFT_EXTERN PetscErrorCode GraftVecGetDeviceArrayWrite(Vec, PetscScalar *array[]);
+GRAFT_EXTERN PetscErrorCode GraftVecRestoreDeviceArrayWrite(Vec, PetscScalar *array[]);
 
 /* Operations that PETSc has no name for. */
 GRAFT_EXTERN PetscErrorCode GraftVecAdd(Vec y, Vec x);                                             /* y += x */
@@ -35,8 +35,8 @@ GRAFT_EXTERN PetscErrorCode GraftVecAbsMax(Vec x, PetscInt *location, PetscReal 
    negative, which skips the entry. In the operations, the local entries of y pair with this rank's indices. */
 typedef struct _n_GraftIndex *GraftIndex;
 
-GRAFT_EXTERN PetscErrorCode GraftIndexCreate(Vec x, IS is, GraftIndex *index);
-GRAFT_EXTERN PetscErrorCode GraftIndexDestroy(GraftIndex *index);
+GRAFT_EXTERN PetscErrorCode GraftIndexCreate(Vec x, IS, GraftIndex *);
+GRAFT_EXTERN PetscErrorCode GraftIndexDestroy(GraftIndex *);
 GRAFT_EXTERN PetscErrorCode GraftVecGetIndexed(Vec x, GraftIndex index, Vec y);                /* y[k] = x[index[k]] */
 GRAFT_EXTERN PetscErrorCode GraftVecSetIndexed(Vec x, GraftIndex index, Vec y);                /* x[index[k]] = y[k] */
 GRAFT_EXTERN PetscErrorCode GraftVecAddIndexed(Vec x, GraftIndex index, PetscScalar a, Vec y); /* x[index[k]] += a y[k] */

@@ -72,18 +72,18 @@ PetscErrorCode GraftSamplerSetFermions(GraftSampler sampler, GraftRepresentation
   With M the even-odd operator, they shift M^+ M by mu^2. The ratios of determinants are on the coarsest time scale, and the determinant
   at the last mass is on the next.
 @*/
-PetscErrorCode GraftSamplerSetHasenbusch(GraftSampler sampler, PetscInt count, const PetscReal masses[])
+PetscErrorCode GraftSamplerSetHasenbusch(GraftSampler sampler, PetscInt count, const PetscReal twisted_masses[])
 {
   PetscFunctionBegin;
   CheckSettable(sampler);
   CheckRange(count >= 0 && count <= GRAFT_MOST_SPLITS, "There can be up to %d Hasenbusch masses, not %" PetscInt_FMT, GRAFT_MOST_SPLITS,
              count);
-  if (count) GraftCheckPointer(masses);
+  if (count) GraftCheckPointer(twisted_masses);
   for (PetscInt k = 0; k < count; k++) {
-    CheckRange(isfinite(masses[k]) && masses[k] > (k ? masses[k - 1] : 0), "Hasenbusch masses must be positive and rise, unlike %g",
-               masses[k]);
+    CheckRange(isfinite(twisted_masses[k]) && twisted_masses[k] > (k ? twisted_masses[k - 1] : 0),
+               "Hasenbusch masses must be positive and rise, unlike %g", twisted_masses[k]);
   }
-  for (PetscInt k = 0; k < count; k++) sampler->settings.fermions.twisted_masses[k] = masses[k];
+  for (PetscInt k = 0; k < count; k++) sampler->settings.fermions.twisted_masses[k] = twisted_masses[k];
   sampler->settings.fermions.splits = count;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
