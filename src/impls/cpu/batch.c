@@ -42,7 +42,7 @@ GRAFT_SIMD static void UpdateTask(void *context, size_t first, size_t last)
 
 static GraftStatus Axpy(const GraftBatchOperands *operands, const GraftBatchTargets *targets, const void *a)
 {
-  const size_t rounds = (size_t)((operands->sources + operands->slots - 1) / operands->slots);
+  const size_t rounds = GraftDivideUp((size_t)operands->sources, (size_t)operands->slots);
   const size_t work   = targets->pieces.entries * (2 + rounds * (size_t)targets->most_members);
 
   GraftCpuRun(UpdateTask, &(UpdateJob){operands, targets, a}, targets->pieces.count, work);

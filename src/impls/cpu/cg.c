@@ -10,11 +10,6 @@ typedef struct {
   const GraftCGMatrix *a;
 } Job;
 
-static size_t CountChunks(size_t n, size_t size)
-{
-  return (n + size - 1) / size;
-}
-
 GRAFT_INLINE double FoldLanes(const double lanes[LANES])
 {
   double sum = 0;
@@ -78,9 +73,9 @@ GRAFT_SIMD static void MultiplyTask(void *context, size_t first_cost, size_t las
 {
   const Job            *job = context;
   const GraftCGVectors *v   = &job->v;
-  const size_t          end = CountChunks((size_t)GraftRowAtCost_CPU(job->a->csr, last_cost), ROWS_PER_CHUNK);
+  const size_t          end = GraftDivideUp((size_t)GraftRowAtCost_CPU(job->a->csr, last_cost), ROWS_PER_CHUNK);
 
-  for (size_t chunk = CountChunks((size_t)GraftRowAtCost_CPU(job->a->csr, first_cost), ROWS_PER_CHUNK); chunk < end; chunk++) {
+  for (size_t chunk = GraftDivideUp((size_t)GraftRowAtCost_CPU(job->a->csr, first_cost), ROWS_PER_CHUNK); chunk < end; chunk++) {
     const size_t first = chunk * ROWS_PER_CHUNK, last = GraftSmaller(first + ROWS_PER_CHUNK, v->n);
 
     GraftMultiplyRows_CPU(job->a->plan, job->a->csr, (GraftInt)first, (GraftInt)last, v->p, v->w);
@@ -93,7 +88,7 @@ static GraftStatus Multiply(const GraftCGVectors *v, const GraftCGMatrix *a, dou
   const size_t entries = (size_t)a->csr->entries;
 
   GraftCpuRun(MultiplyTask, &(Job){.v = *v, .a = a}, v->n + entries, v->n + 3 * entries);
-  return AddPartials(CountChunks(v->n, ROWS_PER_CHUNK), v->partials, curvature);
+  return AddPartials(GraftDivideUp(v->n, ROWS_PER_CHUNK), v->partials, curvature);
 }
 
 GRAFT_INLINE void DescendEntry(bool is_scaled, bool moves, const Job *job, size_t i, double *rz, double *squares)
@@ -119,8 +114,8 @@ GRAFT_INLINE void DescendChunk(bool is_scaled, bool moves, GraftCGNorm norm, Job
     for (size_t lane = 0; lane < LANES; lane++) DescendEntry(is_scaled, moves, &job, i + lane, &rz[lane], &squares[lane]);
   }
   for (; i < last; i++) DescendEntry(is_scaled, moves, &job, i, &rz[0], &squares[0]);
-  job.v.partials[chunk]                               = FoldLanes(rz);
-  job.v.partials[CountChunks(job.v.n, CHUNK) + chunk] = FoldLanes(squares);
+  job.v.partials[chunk]                                 = FoldLanes(rz);
+  job.v.partials[GraftDivideUp(job.v.n, CHUNK) + chunk] = FoldLanes(squares);
 }
 
 GRAFT_SIMD static void DescendTask(void *context, size_t first, size_t last)
@@ -137,7 +132,7 @@ GRAFT_SIMD static void DescendTask(void *context, size_t first, size_t last)
 
 static GraftStatus Descend(const GraftCGVectors *v, double alpha, GraftCGSums *sums)
 {
-  const size_t chunks = CountChunks(v->n, CHUNK);
+  const size_t chunks = GraftDivideUp(v->n, CHUNK);
 
   GraftCpuRun(DescendTask, &(Job){.v = *v, .alpha = alpha}, chunks, 4 * v->n);
   GraftTry(AddPartials(chunks, v->partials, &sums->rz));

@@ -21,6 +21,34 @@ GRAFT_INLINE size_t GraftSmaller(size_t m, size_t n)
   return m < n ? m : n;
 }
 
+GRAFT_INLINE size_t GraftGreater(size_t m, size_t n)
+{
+  return m > n ? m : n;
+}
+
+GRAFT_INLINE size_t GraftDivideUp(size_t count, size_t size)
+{
+  return (count + size - 1) / size;
+}
+
+GRAFT_INLINE GraftInt GraftRowLength(const GraftCsr *a, GraftInt row)
+{
+  return a->starts[row + 1] - a->starts[row];
+}
+
+typedef enum { GRAFT_FIRST_CACHE, GRAFT_SECOND_CACHE } GraftCache;
+
+/* Asks for cache lines. They may lie past the end of an array, since a prefetch never faults. Callers pass a constant cache. */
+GRAFT_INLINE void GraftPrefetch(GraftCache cache, const void *position, size_t lines)
+{
+  for (size_t k = 0; k < lines; k++) {
+    const void *line = (const void *)((uintptr_t)position + k * CACHE_LINE);
+
+    if (cache == GRAFT_FIRST_CACHE) __builtin_prefetch(line, 0, 3);
+    else __builtin_prefetch(line, 0, 2);
+  }
+}
+
 /* Does items `first` to `last` - 1 of a job. */
 typedef void GraftCpuTask(void *job, size_t first, size_t last);
 

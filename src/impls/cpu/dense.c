@@ -52,7 +52,7 @@ static void MultiplyPanels(void *context, size_t first, size_t last)
 static void Multiply(const GraftGemm *g, size_t count, const void *const a[], const void *const b[], void *const c[])
 {
   const size_t rows = PANEL_ROWS * (1 + LEAST_PANEL_WORK / PANEL_ROWS / (g->n * g->k));
-  PanelsJob    job  = {*g, a, b, c, rows, (g->m + rows - 1) / rows, (g->n + PANEL_COLUMNS - 1) / PANEL_COLUMNS};
+  PanelsJob    job  = {*g, a, b, c, rows, GraftDivideUp(g->m, rows), GraftDivideUp(g->n, PANEL_COLUMNS)};
 
   GraftCpuRunBlas(MultiplyPanels, &job, count * job.down * job.across, count * g->m * g->k * (1 + g->n / 8));
 }

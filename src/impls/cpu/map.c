@@ -28,10 +28,10 @@ GRAFT_INLINE void MapRange(GraftMap map, const MapJob *job, size_t first, size_t
   const bool   is_long = last - first >= SHORTEST_STREAM;
 
   for (; is_long && last - first >= STREAM_DISTANCE + STREAM_RUN; first += STREAM_RUN) {
-    if (inputs > 0) GraftRequestRun(local.x + first);
-    if (inputs > 1) GraftRequestRun(local.y + first);
-    if (inputs > 2) GraftRequestRun(local.z + first);
-    GraftRequestRun(local.w + first);
+    if (inputs > 0) GraftPrefetchStream(local.x + first);
+    if (inputs > 1) GraftPrefetchStream(local.y + first);
+    if (inputs > 2) GraftPrefetchStream(local.z + first);
+    GraftPrefetchStream(local.w + first);
     MapEntries(map, &local, first, first + STREAM_RUN);
   }
   MapEntries(map, &local, first, last);

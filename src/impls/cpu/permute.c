@@ -36,9 +36,9 @@ GRAFT_INLINE void WriteRun(const PermuteJob *job, size_t n, const Scalar *restri
 }
 
 /* Runs are too short for the processor to foresee, so all those of a box are asked for at once. */
-GRAFT_INLINE void RequestRun(const Scalar *run, size_t n)
+GRAFT_INLINE void PrefetchRun(const Scalar *run, size_t n)
 {
-  for (size_t k = 0; k < n; k += CACHE_LINE / sizeof(Scalar)) __builtin_prefetch(run + k, 0, 2);
+  GraftPrefetch(GRAFT_SECOND_CACHE, run, GraftDivideUp(n * sizeof(Scalar), CACHE_LINE));
 }
 
 GRAFT_SIMD static void PermuteTask(void *context, size_t first, size_t last)
@@ -55,8 +55,8 @@ GRAFT_SIMD static void PermuteTask(void *context, size_t first, size_t last)
     const size_t   rows_from = GraftLengthInBox(&from->row_count, box), run_from = GraftLengthInBox(&from->run, box);
     const size_t   rows_to = GraftLengthInBox(&to->row_count, box), run_to = GraftLengthInBox(&to->run, box);
 
-    for (size_t row = 0; row < rows_from; row++) RequestRun(x + job->rows_from[row], run_from);
-    for (size_t row = 0; row < rows_to; row++) RequestRun(w + job->rows_to[row], run_to);
+    for (size_t row = 0; row < rows_from; row++) PrefetchRun(x + job->rows_from[row], run_from);
+    for (size_t row = 0; row < rows_to; row++) PrefetchRun(w + job->rows_to[row], run_to);
     for (size_t row = 0; row < rows_from; row++) StageRun(job, run_from, x + job->rows_from[row], stage + row * job->plan->pitch);
     for (size_t row = 0; row < rows_to; row++) WriteRun(job, run_to, stage + job->staged_rows[row], w + job->rows_to[row]);
   }

@@ -4,16 +4,6 @@
 
 #include "impls/cpu/cpu.h"
 
-GRAFT_INLINE size_t GraftGreater(size_t m, size_t n)
-{
-  return m > n ? m : n;
-}
-
-GRAFT_INLINE GraftInt GraftRowLength(const GraftCsr *a, GraftInt row)
-{
-  return a->starts[row + 1] - a->starts[row];
-}
-
 /* The number of columns from the first of a row to its last. */
 GRAFT_INLINE size_t GraftSpan(const GraftInt columns[], size_t length)
 {
@@ -26,12 +16,6 @@ GRAFT_INLINE bool GraftSpend(size_t *budget, size_t bytes)
   if (bytes > *budget) return false;
   *budget -= bytes;
   return true;
-}
-
-/* The lines may lie past the end of an array: a prefetch never faults. */
-GRAFT_INLINE void GraftPrefetch(const void *position, size_t lines)
-{
-  for (size_t k = 0; k < lines; k++) __builtin_prefetch((const void *)((uintptr_t)position + k * CACHE_LINE));
 }
 
 /* A hash table has 2^bits slots and is at most half full. */

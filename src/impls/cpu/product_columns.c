@@ -166,8 +166,8 @@ GRAFT_INLINE size_t Gather(const GraftColumnFinder *finder, bool hashed, bool ti
     if (scattered && k + LOOK_AHEAD < (size_t)a->entries) {
       const GraftInt ahead = starts[a->indices[k + LOOK_AHEAD]];
 
-      GraftPrefetch(indices + ahead, 2);
-      if (tiled) GraftPrefetch(masks + ahead, 3);
+      GraftPrefetch(GRAFT_FIRST_CACHE, indices + ahead, 2);
+      if (tiled) GraftPrefetch(GRAFT_FIRST_CACHE, masks + ahead, 3);
     }
     for (size_t e = starts[a->indices[k]], end = starts[a->indices[k] + 1]; e < end; e++) {
       const size_t   index = indices[e];

@@ -26,7 +26,7 @@ GraftSchedule GraftScheduleRows(const GraftCsr *a, GraftProbing probing)
   return (GraftSchedule){
       .rows           = rows,
       .rows_per_chunk = rows_per_chunk,
-      .chunks         = (rows + rows_per_chunk - 1) / rows_per_chunk,
+      .chunks         = GraftDivideUp(rows, rows_per_chunk),
       .workers        = threads,
       .work           = rows + 2 * (size_t)a->entries,
       .scattered      = IsScattered(a),

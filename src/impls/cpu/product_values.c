@@ -23,7 +23,7 @@ typedef struct {
 /* Keeps the work space of different workers on different cache lines. */
 static size_t Padded(size_t count)
 {
-  return (count + 15) / 16 * 16;
+  return GraftDivideUp(count, 16) * 16;
 }
 
 void GraftDestroyProductPlan_CPU(GraftProductPlan *plan)
@@ -101,8 +101,8 @@ GRAFT_INLINE void SumInWindow(const Job *job, bool scattered, GraftInt row, Graf
     if (scattered && k + LOOK_AHEAD < (size_t)a->entries) {
       const GraftInt ahead = b->starts[a->indices[k + LOOK_AHEAD]];
 
-      GraftPrefetch(b->indices + ahead, 2);
-      GraftPrefetch(b->values + ahead, 4);
+      GraftPrefetch(GRAFT_FIRST_CACHE, b->indices + ahead, 2);
+      GraftPrefetch(GRAFT_FIRST_CACHE, b->values + ahead, 4);
     }
     for (; e + BATCH <= end; e += BATCH) AddBatch(BATCH, factor, b->indices + e, b->values + e, sums);
     if ((end - e) & 2) AddBatch(2, factor, b->indices + e, b->values + e, sums);

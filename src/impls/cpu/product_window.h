@@ -11,8 +11,8 @@ GRAFT_INLINE void GraftPrefetchRows(const GraftCsr *c, GraftInt row, GraftInt co
 {
   const size_t most = 1024, start = c->starts[row], length = GraftSmaller(c->starts[row + count] - start, most);
 
-  GraftPrefetch(c->indices + start, length * sizeof(GraftInt) / CACHE_LINE);
-  GraftPrefetch(c->values + start, length * sizeof(GraftScalar) / CACHE_LINE);
+  GraftPrefetch(GRAFT_FIRST_CACHE, c->indices + start, length * sizeof(GraftInt) / CACHE_LINE);
+  GraftPrefetch(GRAFT_FIRST_CACHE, c->values + start, length * sizeof(GraftScalar) / CACHE_LINE);
 }
 
 /* Moves the sums of a row into C, leaving zeros. That of column j is sums[j * stride]. */

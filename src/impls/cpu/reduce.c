@@ -18,11 +18,6 @@ typedef struct {
   const Scalar *addend;
 } ReduceJob;
 
-static size_t CountChunks(size_t n)
-{
-  return (n + CHUNK - 1) / CHUNK;
-}
-
 GRAFT_INLINE WideScalar Accumulate(GraftReduction reduction, WideScalar total, double a, const Scalar *x, const Scalar *y, size_t i)
 {
   return GraftReductionCombine(reduction, total, GraftReductionTerm(reduction, a, x[i], GraftReductionInputs(reduction) > 1 ? y[i] : 0));
@@ -54,8 +49,8 @@ GRAFT_INLINE void ReduceChunk(GraftReduction reduction, int width, const ReduceJ
     for (size_t lane = 0; lane < lanes; lane++) totals[j][lane] = GraftReductionStart(reduction);
   }
   for (; i + lanes <= last; i += lanes) {
-    if (asks_ahead) GraftRequestRun(x + i);
-    if (asks_ahead && GraftReductionInputs(reduction) > 1) GraftRequestRun(y[0] + i);
+    if (asks_ahead) GraftPrefetchStream(x + i);
+    if (asks_ahead && GraftReductionInputs(reduction) > 1) GraftPrefetchStream(y[0] + i);
 #pragma GCC unroll 4
     for (int j = 0; j < width; j++) {
 #pragma omp simd
@@ -124,8 +119,8 @@ GRAFT_SIMD static void ReduceTask(void *context, size_t first, size_t last)
 
 static GraftStatus RunReduction(ReduceJob job, WideScalar results[])
 {
-  const size_t chunks = CountChunks(job.n), count = (size_t)job.count;
-  WideScalar   nearby[256], *allocated            = NULL;
+  const size_t chunks = GraftDivideUp(job.n, CHUNK), count = (size_t)job.count;
+  WideScalar   nearby[256], *allocated                     = NULL;
 
   if (chunks * count > sizeof(nearby) / sizeof(*nearby)) GraftTry(GraftCpuNew(chunks * count, &allocated));
   job.partials = allocated ? allocated : nearby;

@@ -25,30 +25,25 @@ typedef struct {
   GraftScalar         *z;
 } ProductJob;
 
-GRAFT_INLINE GraftInt RowLength(const GraftCsr *a, GraftInt row)
-{
-  return a->starts[row + 1] - a->starts[row];
-}
-
 static GraftStatus ListFilledRows(const GraftCsr *a, GraftSpmvPlan *plan)
 {
   GraftInt count = 0;
 
-  for (GraftInt row = 0; row < a->rows; row++) count += RowLength(a, row) > 0;
+  for (GraftInt row = 0; row < a->rows; row++) count += GraftRowLength(a, row) > 0;
   plan->mostly_empty = count <= a->rows / 2;
   if (!plan->mostly_empty) return GRAFT_OK;
   GraftTry(GraftCpuNew(count, &plan->filled));
   for (GraftInt row = 0; plan->filled_count < count; row++) {
-    if (RowLength(a, row) > 0) plan->filled[plan->filled_count++] = row;
+    if (GraftRowLength(a, row) > 0) plan->filled[plan->filled_count++] = row;
   }
   return GRAFT_OK;
 }
 
 static bool HasColumnsOfNextRow(const GraftCsr *a, GraftInt row)
 {
-  const GraftInt length = RowLength(a, row);
+  const GraftInt length = GraftRowLength(a, row);
 
-  if (length == 0 || row + 1 == a->rows || length != RowLength(a, row + 1)) return false;
+  if (length == 0 || row + 1 == a->rows || length != GraftRowLength(a, row + 1)) return false;
   const GraftInt *columns = a->indices + a->starts[row];
 
   return columns[0] == columns[length] && memcmp(columns, columns + length, (size_t)length * sizeof(*columns)) == 0;
@@ -97,12 +92,11 @@ GraftStatus GraftCreatePlan_CPU(const GraftCsr *a, bool lean, GraftSpmvPlan **pl
   return status;
 }
 
-/* The address may lie past the end of the array: a prefetch never faults. */
 GRAFT_INLINE void PrefetchAfter(const void *position)
 {
   const uintptr_t distance = 3072;
 
-  __builtin_prefetch((const void *)((uintptr_t)position + distance));
+  GraftPrefetch(GRAFT_FIRST_CACHE, (const void *)((uintptr_t)position + distance), 1);
 }
 
 /* Multiplies `count` rows that have the same columns. */

@@ -5,11 +5,16 @@
 #include "impls/formulas.h"
 
 /* One core draws more from memory if it asks ahead, a run of entries at a time. For a vector that fits the cache this only costs. */
-enum { STREAM_RUN = CACHE_LINE / sizeof(Scalar) * 4, STREAM_DISTANCE = 16 * STREAM_RUN, SHORTEST_STREAM = 1 << 19 };
+enum {
+  STREAM_RUN_LINES = 4,
+  STREAM_RUN       = STREAM_RUN_LINES * (CACHE_LINE / sizeof(Scalar)),
+  STREAM_DISTANCE  = 16 * STREAM_RUN,
+  SHORTEST_STREAM  = 1 << 19
+};
 
-GRAFT_INLINE void GraftRequestRun(const Scalar *now)
+GRAFT_INLINE void GraftPrefetchStream(const Scalar *now)
 {
-  for (size_t k = 0; k < STREAM_RUN; k += CACHE_LINE / sizeof(Scalar)) __builtin_prefetch(now + STREAM_DISTANCE + k, 0, 2);
+  GraftPrefetch(GRAFT_SECOND_CACHE, now + STREAM_DISTANCE, STREAM_RUN_LINES);
 }
 
 GraftStatus GRAFT_TYPED(GraftMap_CPU)(GraftMap map, size_t n, const GraftMapOperands *operands, void *w);

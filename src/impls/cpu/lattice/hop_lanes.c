@@ -127,7 +127,7 @@ static void HopBatch(Work *work)
 
 static size_t BatchCount(const GraftHopJob *job, int parity)
 {
-  return ((size_t)CandidateCount(job, parity) + BATCH - 1) / BATCH;
+  return GraftDivideUp((size_t)CandidateCount(job, parity), BATCH);
 }
 
 /* Each batch is done once the one after it is known. */
