@@ -1,11 +1,13 @@
 # The cpu device. It is part of the library, and a target of its own only so that it can have its own flags.
+# The files of one typed list are compiled as one, so their static names must differ.
 graft_typed_sources(maps map.c)
 graft_typed_sources(batches batch.c)
 graft_typed_sources(typed index.c permute.c reduce.c)
 graft_typed_sources(products dense.c)
-add_library(graft_cpu OBJECT ${maps} ${products} ${batches} ${typed} blas_threads.c compress.c multigrid.c runtime.c sparse.c spmm.c spmv.c
+add_library(graft_cpu OBJECT ${maps} ${products} ${batches} ${typed}
+  blas_threads.c cg.c compress.c memory.c multigrid.c runtime.c sparse.c spmm.c spmv.c
   lattice/dirac.c lattice/fermion.c lattice/field.c lattice/gauge.c lattice/hop_double.c lattice/hop_single.c lattice/update.c
-  cg.c product.c product_columns.c product_panels.c product_schedule.c product_values.c)
+  product.c product_columns.c product_panels.c product_schedule.c product_values.c)
 target_include_directories(graft_cpu PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(graft_cpu PRIVATE graft_flags Graft::petsc OpenMP::OpenMP_C)
 

@@ -66,10 +66,9 @@ size_t GraftCpuThreads(void);
 GraftStatus GraftCpuAllocate(size_t count, size_t size, void *array);
 void        GraftCpuRelease(void *memory);
 #define GraftCpuNew(count, array) GraftCpuAllocate((size_t)(count), sizeof(**(array)), (void *)(array))
-/* Fails for work space that a cap does not allow. */
-GraftStatus GraftCpuRefuse(size_t needed, size_t cap);
-/* Fails for any other cause. */
-GraftStatus GraftCpuFail(const char cause[]);
+
+/* Records the cause for last_error(), and returns `status`. */
+GraftStatus GraftCpuFail(GraftStatus status, const char format[], ...) __attribute__((format(printf, 2, 3)));
 
 /* The tables, and those of their slots that are defined in another file. */
 extern const GraftVectorOps           GRAFT_EACH_TYPE(graft_cpu_vector);
@@ -88,6 +87,8 @@ extern const struct GraftUpdateOps    graft_cpu_update;
 extern const struct GraftSpmmOps      graft_cpu_spmm;
 extern const struct GraftBatchOps     GRAFT_EACH_TYPE(graft_cpu_batch);
 
+void        GraftMemoryInUse_CPU(size_t *now, size_t *peak);
+void        GraftResetPeak_CPU(void);
 const char *GraftDescribeBlas_CPU(void);
 GraftStatus GraftCompress_CPU(const GraftCoordinates *coordinates, GraftCsr *a, GraftGroups *groups);
 GraftStatus GraftCreatePlan_CPU(const GraftCsr *a, bool lean, GraftSpmvPlan **plan);

@@ -126,7 +126,7 @@ static GraftStatus GemmBatch(const GraftGemm *asked, size_t count, const void *c
   const GraftGemm g = sizeof(Scalar) == sizeof(Real) ? GraftGemmWithoutConjugates(*asked) : *asked;
   char            cause[256];
 
-  if (!GraftGemmIsValid(&g, cause, sizeof(cause))) return GraftCpuFail(cause);
+  if (!GraftGemmIsValid(&g, cause, sizeof(cause))) return GraftCpuFail(GRAFT_FAILED, "%s", cause);
   if (g.m == 0 || g.n == 0) return GRAFT_OK;
   if (g.k == 0 || Narrow(g.alpha) == 0) {
     for (size_t item = 0; item < count; item++) Scale(&g, c[item]);

@@ -181,7 +181,9 @@ static GraftStatus CreateFinder(Pattern *pattern, size_t cap, const Tally *total
   const size_t budget = GraftGreater(Budget(pattern->a, total->fewest_entries, cap), needed);
   size_t       left   = budget - held;
 
-  if (needed > cap) return GraftCpuRefuse(needed, cap);
+  if (needed > cap) {
+    return GraftCpuFail(GRAFT_OUT_OF_MEMORY, "the product needs %zu bytes of work space, but is limited to %zu", needed, cap);
+  }
   GraftTry(GraftColumnFinderCreate(pattern->a, pattern->b, total->most_products, &pattern->schedule, &left, &pattern->finder));
   pattern->spent = budget - left;
   return GRAFT_OK;

@@ -1,23 +1,18 @@
-/* The cpu device's threads and memory. Every slot finishes its work before it returns, so there is nothing to wait for. */
+/* The cpu device's threads and runtime. Every slot finishes its work before it returns, so there is nothing to wait for. */
 #include "impls/cpu/cpu.h"
 #include "impls/team.h"
 
 #include <omp.h>
+#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-
-/* Each allocation follows a cache line that records its size. */
-enum { HEADER_BYTES = CACHE_LINE };
 
 /* Starting and joining a team takes about as long as touching this many scalars. */
 enum { WORK_PER_TEAM = 16384, WORK_PER_THREAD = 2048 };
 
 static struct {
-  int    threads;
-  size_t bytes, peak_bytes;
-  char   error[256];
+  int  threads;
+  char error[256];
 } state = {.threads = 1};
 
 /* It is all threads or one: OpenMP runtimes end and recreate threads when the size of the team changes. */
@@ -78,57 +73,14 @@ size_t GraftCpuThreads(void)
   return (size_t)state.threads;
 }
 
-/* Huge pages make the first touch of a large array several times cheaper. This is only a hint. */
-static void AskForHugePages(char *block, size_t bytes)
+GraftStatus GraftCpuFail(GraftStatus status, const char format[], ...)
 {
-#if defined(MADV_HUGEPAGE)
-  const size_t page = 2 << 20, lead = -(uintptr_t)block % page;
+  va_list arguments;
 
-  if (bytes >= lead + page) (void)madvise(block + lead, (bytes - lead) / page * page, MADV_HUGEPAGE);
-#else
-  (void)block, (void)bytes;
-#endif
-}
-
-GraftStatus GraftCpuAllocate(size_t count, size_t size, void *array)
-{
-  const size_t bytes = count * size;
-  void        *block = NULL, *memory = NULL;
-
-  memcpy(array, (void *)&memory, sizeof(memory));
-  if (count == 0) return GRAFT_OK;
-  if (count > (PTRDIFF_MAX - HEADER_BYTES) / size || posix_memalign(&block, HEADER_BYTES, HEADER_BYTES + bytes) != 0) {
-    (void)snprintf(state.error, sizeof(state.error), "out of host memory: %.0Lf bytes asked for", (long double)count * size);
-    return GRAFT_OUT_OF_MEMORY;
-  }
-  AskForHugePages(block, bytes);
-  *(size_t *)block = bytes;
-  state.bytes += bytes;
-  if (state.bytes > state.peak_bytes) state.peak_bytes = state.bytes;
-  memory = (char *)block + HEADER_BYTES;
-  memcpy(array, (void *)&memory, sizeof(memory));
-  return GRAFT_OK;
-}
-
-void GraftCpuRelease(void *memory)
-{
-  if (!memory) return;
-  void *block = (char *)memory - HEADER_BYTES;
-
-  state.bytes -= *(size_t *)block;
-  free(block);
-}
-
-GraftStatus GraftCpuRefuse(size_t needed, size_t cap)
-{
-  (void)snprintf(state.error, sizeof(state.error), "the product needs %zu bytes of work space, but is limited to %zu", needed, cap);
-  return GRAFT_OUT_OF_MEMORY;
-}
-
-GraftStatus GraftCpuFail(const char cause[])
-{
-  (void)snprintf(state.error, sizeof(state.error), "%s", cause);
-  return GRAFT_FAILED;
+  va_start(arguments, format);
+  (void)vsnprintf(state.error, sizeof(state.error), format, arguments);
+  va_end(arguments);
+  return status;
 }
 
 static bool Probe(char detail[], size_t size)
@@ -145,11 +97,6 @@ static GraftStatus Start(GraftShare share)
   return GRAFT_OK;
 }
 
-static void Stop(void)
-{
-  state.peak_bytes = state.bytes;
-}
-
 static const char *LastError(void)
 {
   return state.error;
@@ -158,17 +105,6 @@ static const char *LastError(void)
 static GraftStatus Allocate(size_t bytes, void **memory)
 {
   return GraftCpuAllocate(bytes, 1, (void *)memory);
-}
-
-static void MemoryInUse(size_t *now, size_t *peak)
-{
-  *now  = state.bytes;
-  *peak = state.peak_bytes;
-}
-
-static void ResetPeak(void)
-{
-  state.peak_bytes = state.bytes;
 }
 
 static bool IsDeviceMemory(const void *pointer)
@@ -245,14 +181,14 @@ static GraftStatus QueryEvent(GraftStreamEvent event, bool *reached)
 static const GraftRuntimeOps runtime = {
     .probe            = Probe,
     .start            = Start,
-    .stop             = Stop,
+    .stop             = GraftResetPeak_CPU, /* it keeps nothing else */
     .last_error       = LastError,
     .allocate         = Allocate,
     .release          = GraftCpuRelease,
     .allocate_pinned  = Allocate,
     .release_pinned   = GraftCpuRelease,
-    .memory_in_use    = MemoryInUse,
-    .reset_peak       = ResetPeak,
+    .memory_in_use    = GraftMemoryInUse_CPU,
+    .reset_peak       = GraftResetPeak_CPU,
     .is_device_memory = IsDeviceMemory,
     .upload           = Copy,
     .download         = Copy,
