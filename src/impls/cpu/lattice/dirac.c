@@ -1,5 +1,6 @@
 /* The table for Dirac operators. */
 #include "impls/cpu/lattice/dirac.h"
+#include "impls/cpu/lattice/sites.h"
 #include "impls/lattice/dirac_setup.h"
 
 int GraftCpuLaneBytes(void)
@@ -21,24 +22,19 @@ static GraftStatus HopDouble_CPU(const GraftHopJob *job)
   return GraftHopDouble_CPU(job, GraftCpuLaneBytes());
 }
 
-static size_t Numbers(const GraftFieldArrays *field)
-{
-  return (size_t)field->elements * field->length;
-}
-
 static GraftStatus MakeClover_CPU(const GraftCloverJob *job)
 {
-  return GraftCpuForEach(MakeClover, job, GraftBoxCount(&job->box, GRAFT_ALL), Numbers(&job->leaves));
+  return GraftCpuForEach(MakeClover, job, GraftBoxCount(&job->box, GRAFT_ALL), NumbersOfSite(&job->leaves));
 }
 
 static GraftStatus FactorClover_CPU(const GraftFactorJob *job)
 {
-  return GraftCpuForEach(FactorClover, job, GraftBoxCount(&job->box, job->parity), Numbers(&job->factors));
+  return GraftCpuForEach(FactorClover, job, GraftBoxCount(&job->box, job->parity), NumbersOfSite(&job->factors));
 }
 
 static GraftStatus CompressLinks_CPU(const GraftCompressJob *job)
 {
-  return GraftCpuForEach(CompressLinks, job, GraftBoxCount(&job->box, GRAFT_ALL), Numbers(&job->links));
+  return GraftCpuForEach(CompressLinks, job, GraftBoxCount(&job->box, GRAFT_ALL), NumbersOfSite(&job->links));
 }
 
 const GraftDiracOps graft_cpu_dirac = {

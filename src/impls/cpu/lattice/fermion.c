@@ -1,6 +1,5 @@
 /* The cpu device's table for representations and fermion forces. */
-#include "impls/cpu/cpu.h"
-#include "impls/cpu/lattice/order.h"
+#include "impls/cpu/lattice/sites.h"
 #include "impls/lattice/clover_force.h"
 #include "impls/lattice/hop_force.h"
 #include "impls/lattice/representation.h"
@@ -19,7 +18,7 @@ static GraftStatus MultiplyGamma5_CPU(const GraftChiralityJob *job)
 }
 
 /* The work at a site is that of passing over some matrices. */
-static GraftStatus OnSites(void (*kernel)(const void *, size_t), const GraftFermionJob *job, size_t matrices)
+static GraftStatus OnSites(GraftItemTask *kernel, const GraftFermionJob *job, size_t matrices)
 {
   return GraftCpuForEach(kernel, job, GraftBoxCount(&job->box, GRAFT_ALL), matrices * job->links.length);
 }

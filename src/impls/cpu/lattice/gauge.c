@@ -1,16 +1,10 @@
 /* The cpu device's table for gauge fields. */
-#include "impls/cpu/cpu.h"
-#include "impls/cpu/lattice/order.h"
+#include "impls/cpu/lattice/sites.h"
 #include "impls/lattice/gauge_group.h"
 #include "impls/lattice/gauge_loops.h"
 
 BY_ORDER(PlaquetteTerm, GraftTermsJob, field)
 BY_ORDER(CloverLeaves, GraftLeavesJob, links)
-
-static size_t NumbersOfSite(const GraftFieldArrays *field)
-{
-  return (size_t)field->elements * field->length;
-}
 
 /* For kernels that multiply matrices. */
 static size_t ProductsOfSite(const GraftFieldArrays *field)

@@ -1,7 +1,7 @@
 /* The cpu device's table for changing gauge links. It rounds as a GPU does, since overrelaxation would amplify any difference. */
 #define GRAFT_MULTIPLY_ADD fma
 
-#include "impls/cpu/cpu.h"
+#include "impls/cpu/lattice/sites.h"
 #include "impls/lattice/update_heat.h"
 #include "impls/lattice/update_motion.h"
 #include "impls/lattice/update_strength.h"
@@ -61,7 +61,7 @@ static GraftStatus DrawMomenta_CPU(const GraftMomentaJob *job)
 
 static GraftStatus StrengthTerms_CPU(const GraftStrengthJob *job)
 {
-  return GraftCpuForEach(StrengthAtSite, job, GraftBoxCount(&job->box, GRAFT_ALL), (size_t)job->leaves.elements * job->leaves.length);
+  return GraftCpuForEach(StrengthAtSite, job, GraftBoxCount(&job->box, GRAFT_ALL), NumbersOfSite(&job->leaves));
 }
 
 const GraftUpdateOps graft_cpu_update = {

@@ -1,7 +1,15 @@
-/* For site kernels that take the order of their matrices. */
+/* What the tables that run site kernels share. */
 #pragma once
 
-/* Makes a site kernel of one that takes the order, with copies for the small ones. */
+#include <graftsite.h>
+#include "impls/cpu/cpu.h"
+
+GRAFT_INLINE size_t NumbersOfSite(const GraftFieldArrays *field)
+{
+  return (size_t)field->elements * field->length;
+}
+
+/* Makes a site kernel of one that takes the order of its matrices, with copies for the small ones. */
 #define BY_ORDER(kernel, Job, links) \
   static void kernel##OfAnyOrder(const void *job, size_t item) \
   { \
