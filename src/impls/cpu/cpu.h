@@ -91,8 +91,8 @@ void        GraftMemoryInUse_CPU(size_t *now, size_t *peak);
 void        GraftResetPeak_CPU(void);
 const char *GraftDescribeBlas_CPU(void);
 GraftStatus GraftCompress_CPU(const GraftCoordinates *coordinates, GraftCsr *a, GraftGroups *groups);
-GraftStatus GraftCreatePlan_CPU(const GraftCsr *a, bool lean, GraftSpmvPlan **plan);
-void        GraftDestroyPlan_CPU(GraftSpmvPlan *plan);
+GraftStatus GraftCreateSpmvPlan_CPU(const GraftCsr *a, bool lean, GraftSpmvPlan **plan);
+void        GraftDestroySpmvPlan_CPU(GraftSpmvPlan *plan);
 GraftStatus GraftMultiply_CPU(GraftSpmvPlan *plan, const GraftCsr *a, int64_t version, const GraftScalar *x, const GraftScalar *y,
                               GraftScalar *z);
 

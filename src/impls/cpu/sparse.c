@@ -143,7 +143,7 @@ const GraftSparseOps graft_cpu_sparse = {
     .add_row_norms = AddRowNorms,
     .join          = Join,
     .sum_lengths   = SumLengths,
-    .create_plan   = GraftCreatePlan_CPU,
-    .destroy_plan  = GraftDestroyPlan_CPU,
+    .create_plan   = GraftCreateSpmvPlan_CPU,
+    .destroy_plan  = GraftDestroySpmvPlan_CPU,
     .multiply      = GraftMultiply_CPU,
 };

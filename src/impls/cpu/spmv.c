@@ -23,7 +23,7 @@ typedef struct {
   GraftCsr             a;
   const GraftScalar   *x, *y;
   GraftScalar         *z;
-} ProductJob;
+} SpmvJob;
 
 static GraftStatus ListFilledRows(const GraftCsr *a, GraftSpmvPlan *plan)
 {
@@ -69,7 +69,7 @@ static GraftStatus FindTwins(const GraftCsr *a, GraftSpmvPlan *plan)
   return GRAFT_OK;
 }
 
-void GraftDestroyPlan_CPU(GraftSpmvPlan *plan)
+void GraftDestroySpmvPlan_CPU(GraftSpmvPlan *plan)
 {
   if (!plan) return;
   GraftCpuRelease(plan->filled);
@@ -77,7 +77,7 @@ void GraftDestroyPlan_CPU(GraftSpmvPlan *plan)
   GraftCpuRelease(plan);
 }
 
-GraftStatus GraftCreatePlan_CPU(const GraftCsr *a, bool lean, GraftSpmvPlan **plan)
+GraftStatus GraftCreateSpmvPlan_CPU(const GraftCsr *a, bool lean, GraftSpmvPlan **plan)
 {
   (void)lean; /* all are */
   GraftTry(GraftCpuNew(1, plan));
@@ -86,7 +86,7 @@ GraftStatus GraftCreatePlan_CPU(const GraftCsr *a, bool lean, GraftSpmvPlan **pl
 
   if (status == GRAFT_OK && !(*plan)->mostly_empty) status = FindTwins(a, *plan);
   if (status != GRAFT_OK) {
-    GraftDestroyPlan_CPU(*plan);
+    GraftDestroySpmvPlan_CPU(*plan);
     *plan = NULL;
   }
   return status;
@@ -100,7 +100,7 @@ GRAFT_INLINE void PrefetchAfter(const void *position)
 }
 
 /* Multiplies `count` rows that have the same columns. */
-GRAFT_INLINE void MultiplyRows(int count, const ProductJob *job, GraftInt row)
+GRAFT_INLINE void MultiplyRows(int count, const SpmvJob *job, GraftInt row)
 {
   const size_t start = (size_t)job->a.starts[row], end = (size_t)job->a.starts[row + 1], length = end - start;
   GraftScalar  sums[MOST_TWINS] = {0};
@@ -117,7 +117,7 @@ GRAFT_INLINE void MultiplyRows(int count, const ProductJob *job, GraftInt row)
 
 static void FilledRowsTask(void *context, size_t first, size_t last)
 {
-  const ProductJob job = *(ProductJob *)context;
+  const SpmvJob job = *(SpmvJob *)context;
 
   for (size_t k = first; k < last; k++) MultiplyRows(1, &job, job.plan->filled[k]);
 }
@@ -135,12 +135,12 @@ GraftInt GraftRowAtCost_CPU(const GraftCsr *a, size_t cost)
   return low;
 }
 
-static void MultiplyPlainRows(const ProductJob job, GraftInt first, GraftInt end)
+static void MultiplyPlainRows(const SpmvJob job, GraftInt first, GraftInt end)
 {
   for (GraftInt row = first; row < end; row++) MultiplyRows(1, &job, row);
 }
 
-static void MultiplyShortRows(const ProductJob job, GraftInt first, GraftInt end)
+static void MultiplyShortRows(const SpmvJob job, GraftInt first, GraftInt end)
 {
   for (GraftInt row = first; row < end; row++) {
     PrefetchAfter(job.a.values + job.a.starts[row]);
@@ -149,7 +149,7 @@ static void MultiplyShortRows(const ProductJob job, GraftInt first, GraftInt end
   }
 }
 
-static void MultiplyTwins(const ProductJob job, GraftInt first, GraftInt end)
+static void MultiplyTwins(const SpmvJob job, GraftInt first, GraftInt end)
 {
   for (GraftInt row = first, count = 0; row < end; row += count) {
     count = (GraftInt)GraftSmaller(job.plan->twins[row], (size_t)(end - row));
@@ -160,7 +160,7 @@ static void MultiplyTwins(const ProductJob job, GraftInt first, GraftInt end)
   }
 }
 
-static void MultiplyRange(const ProductJob *job, GraftInt first, GraftInt end)
+static void MultiplyRange(const SpmvJob *job, GraftInt first, GraftInt end)
 {
   if (job->plan->twins) MultiplyTwins(*job, first, end);
   else if (job->a.entries >= UNCACHED_ENTRIES && job->a.entries / SHORT_ROW <= job->a.rows) MultiplyShortRows(*job, first, end);
@@ -169,20 +169,20 @@ static void MultiplyRange(const ProductJob *job, GraftInt first, GraftInt end)
 
 static void RowsTask(void *context, size_t first, size_t last)
 {
-  const ProductJob *job = context;
+  const SpmvJob *job = context;
 
   MultiplyRange(job, GraftRowAtCost_CPU(&job->a, first), GraftRowAtCost_CPU(&job->a, last));
 }
 
 void GraftMultiplyRows_CPU(const GraftSpmvPlan *plan, const GraftCsr *a, GraftInt first, GraftInt end, const GraftScalar *x, GraftScalar *z)
 {
-  MultiplyRange(&(ProductJob){plan, *a, x, NULL, z}, first, end);
+  MultiplyRange(&(SpmvJob){plan, *a, x, NULL, z}, first, end);
 }
 
 GraftStatus GraftMultiply_CPU(GraftSpmvPlan *plan, const GraftCsr *a, int64_t version, const GraftScalar *x, const GraftScalar *y,
                               GraftScalar *z)
 {
-  ProductJob   job  = {plan, *a, x, y, z};
+  SpmvJob      job  = {plan, *a, x, y, z};
   const size_t rows = (size_t)a->rows, entries = (size_t)a->entries;
 
   (void)version; /* the plan holds no values */

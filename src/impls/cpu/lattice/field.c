@@ -10,7 +10,7 @@ typedef struct {
   void       *to;
 } ConvertJob;
 
-GRAFT_SIMD static void Narrow(void *context, size_t first, size_t last)
+GRAFT_SIMD static void ToSingleTask(void *context, size_t first, size_t last)
 {
   const double *from = ((ConvertJob *)context)->from;
   float        *to   = ((ConvertJob *)context)->to;
@@ -19,7 +19,7 @@ GRAFT_SIMD static void Narrow(void *context, size_t first, size_t last)
   for (size_t k = first; k < last; k++) to[k] = (float)from[k];
 }
 
-GRAFT_SIMD static void Widen(void *context, size_t first, size_t last)
+GRAFT_SIMD static void ToDoubleTask(void *context, size_t first, size_t last)
 {
   const float *from = ((ConvertJob *)context)->from;
   double      *to   = ((ConvertJob *)context)->to;
@@ -30,13 +30,13 @@ GRAFT_SIMD static void Widen(void *context, size_t first, size_t last)
 
 static GraftStatus ToSingle(size_t n, const double *from, float *to)
 {
-  GraftCpuRun(Narrow, &(ConvertJob){from, to}, n, 2 * n);
+  GraftCpuRun(ToSingleTask, &(ConvertJob){from, to}, n, 2 * n);
   return GRAFT_OK;
 }
 
 static GraftStatus ToDouble(size_t n, const float *from, double *to)
 {
-  GraftCpuRun(Widen, &(ConvertJob){from, to}, n, 2 * n);
+  GraftCpuRun(ToDoubleTask, &(ConvertJob){from, to}, n, 2 * n);
   return GRAFT_OK;
 }
 
