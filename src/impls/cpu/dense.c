@@ -36,9 +36,10 @@ static void MultiplyPanels(void *context, size_t first, size_t last)
   const PanelsJob *job = context;
 
   for (size_t panel = first; panel < last; panel++) {
-    const size_t row = panel % job->down * job->panel_rows, column = panel / job->down % job->across * PANEL_COLUMNS;
-    const size_t item = panel / job->down / job->across;
-    GraftGemm    g    = job->gemm;
+    const size_t row    = panel % job->down * job->panel_rows;
+    const size_t column = panel / job->down % job->across * PANEL_COLUMNS;
+    const size_t item   = panel / job->down / job->across;
+    GraftGemm    g      = job->gemm;
 
     g.m = GraftSmaller(job->panel_rows, g.m - row);
     g.n = GraftSmaller(PANEL_COLUMNS, g.n - column);
@@ -92,7 +93,8 @@ static GraftStatus MultiplyConjugates(const GraftGemm *asked, size_t count, cons
 {
   const bool      whole = GraftGemmPrefersConjugate(asked);
   const GraftGemm g     = whole ? GraftGemmConjugated(*asked) : *asked;
-  const size_t    of_a = g.form_a == GRAFT_GEMM_CONJUGATE ? g.m * g.k : 0, of_b = g.form_b == GRAFT_GEMM_CONJUGATE ? g.k * g.n : 0;
+  const size_t    of_a  = g.form_a == GRAFT_GEMM_CONJUGATE ? g.m * g.k : 0;
+  const size_t    of_b  = g.form_b == GRAFT_GEMM_CONJUGATE ? g.k * g.n : 0;
   Scalar         *copies;
 
   GraftTry(GraftCpuNew(of_a + of_b, &copies));

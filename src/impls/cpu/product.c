@@ -157,12 +157,14 @@ static Tally RunPass(Pattern *pattern, GraftChunkTask *task)
 
 static GraftStatus MakeRoomForDrafts(Pattern *pattern, const GraftProductOptions *options, const Tally *total)
 {
-  const double yield = total->sampled_products ? (double)total->sampled_entries / total->sampled_products : 1, margin = 1.25;
+  const double margin = 1.25;
+  const double yield  = total->sampled_products ? (double)total->sampled_entries / total->sampled_products : 1;
   const double share  = options->counting == GRAFT_COUNT_ESTIMATE ? fmin(margin * yield, 1) : 1;
   size_t       budget = Budget(pattern->a, total->fewest_entries, options->work_bytes), length = 0;
 
   /* A result that looks too large is only counted. */
-  if (fmax(yield * total->products, total->fewest_entries) > (double)GRAFT_INT_MAX || !GraftSpend(&budget, pattern->spent)) return GRAFT_OK;
+  if (fmax(yield * total->products, total->fewest_entries) > (double)GRAFT_INT_MAX) return GRAFT_OK;
+  if (!GraftSpend(&budget, pattern->spent)) return GRAFT_OK;
   for (size_t k = pattern->wave; k < pattern->schedule.chunks; k += WAVES) {
     Tally *tally = &pattern->tallies[k];
 

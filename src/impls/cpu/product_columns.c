@@ -85,9 +85,11 @@ static void WriteTilesTask(void *context, size_t first, size_t last)
       const GraftInt tile   = (GraftInt)(column / TILE);
 
       position += tile != previous;
-      mask                          = (mask & -(uint64_t)(tile == previous)) | (uint64_t)1 << column % TILE;
-      finder.tile_numbers[position] = previous = tile;
-      finder.tile_masks[position]              = mask;
+      mask &= -(uint64_t)(tile == previous); /* a new tile starts empty, without a branch */
+      mask |= (uint64_t)1 << column % TILE;
+      finder.tile_numbers[position] = tile;
+      finder.tile_masks[position]   = mask;
+      previous                      = tile;
     }
   }
 }
@@ -202,9 +204,22 @@ GRAFT_INLINE GraftInt *ListBitsLoosely(uint64_t mask, size_t first, GraftInt *to
   return end;
 }
 
-static int CompareTiles(const void *p, const void *q)
+static int CompareTiles(const void *left, const void *right)
 {
-  return (*(const GraftInt *)p > *(const GraftInt *)q) - (*(const GraftInt *)p < *(const GraftInt *)q);
+  const GraftInt p = *(const GraftInt *)left, q = *(const GraftInt *)right;
+
+  return (p > q) - (p < q);
+}
+
+GRAFT_INLINE void SortByInsertion(GraftInt list[], size_t count)
+{
+  for (size_t k = 1; k < count; k++) {
+    const GraftInt tile  = list[k];
+    size_t         place = k;
+
+    for (; place > 0 && list[place - 1] > tile; place--) list[place] = list[place - 1];
+    list[place] = tile;
+  }
 }
 
 /* By insertion if they are few, and otherwise through the summary, unless they lie too far apart to scan it. */
@@ -213,12 +228,7 @@ GRAFT_INLINE void SortTiles(Set set, size_t count)
   size_t low = SIZE_MAX, high = 0;
 
   if (count <= SHORT_LIST) {
-    for (size_t k = 1, j; k < count; k++) {
-      const GraftInt tile = set.list[k];
-
-      for (j = k; j > 0 && set.list[j - 1] > tile; j--) set.list[j] = set.list[j - 1];
-      set.list[j] = tile;
-    }
+    SortByInsertion(set.list, count);
     return;
   }
   for (size_t k = 0; k < count; k++) {
@@ -259,7 +269,10 @@ GRAFT_INLINE size_t GatherNearby(const GraftColumnFinder *finder, bool tiled, Se
     size_t source = sources[k], e = starts[source];
 
     /* Consecutive rows of B are read as one. */
-    for (source++, k++; k < last && (size_t)sources[k] == source; k++) source++;
+    do {
+      source++;
+      k++;
+    } while (k < last && (size_t)sources[k] == source);
     for (const size_t end = starts[source]; e < end; e++) {
       const size_t index = indices[e], offset = index / unit - base;
 

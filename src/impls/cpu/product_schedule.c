@@ -21,7 +21,8 @@ static bool IsScattered(const GraftCsr *a)
 
 GraftSchedule GraftScheduleRows(const GraftCsr *a, GraftProbing probing)
 {
-  const size_t rows = a->rows, threads = GraftCpuThreads(), rows_per_chunk = (rows / (CHUNKS_PER_THREAD * threads) / 8 + 1) * 8;
+  const size_t rows = a->rows, threads = GraftCpuThreads();
+  const size_t rows_per_chunk = (rows / (CHUNKS_PER_THREAD * threads) / 8 + 1) * 8;
 
   return (GraftSchedule){
       .rows           = rows,

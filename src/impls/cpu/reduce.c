@@ -5,6 +5,8 @@
 /* The lanes fill eight AVX2 registers, which hides the latency of an addition. */
 enum { CHUNK = 4096, LANES = 256 / sizeof(WideScalar), MDOT_WIDTH = 4, MDOT_LANES = LANES / 4 };
 
+enum { PARTIALS_ON_STACK = 256 };
+
 typedef struct {
   GraftReduction     reduction;
   size_t             n;
@@ -120,10 +122,11 @@ GRAFT_SIMD static void ReduceTask(void *context, size_t first, size_t last)
 static GraftStatus RunReduction(ReduceJob job, WideScalar results[])
 {
   const size_t chunks = GraftDivideUp(job.n, CHUNK), count = (size_t)job.count;
-  WideScalar   nearby[256], *allocated                     = NULL;
+  WideScalar   on_stack[PARTIALS_ON_STACK];
+  WideScalar  *allocated = NULL;
 
-  if (chunks * count > sizeof(nearby) / sizeof(*nearby)) GraftTry(GraftCpuNew(chunks * count, &allocated));
-  job.partials = allocated ? allocated : nearby;
+  if (chunks * count > PARTIALS_ON_STACK) GraftTry(GraftCpuNew(chunks * count, &allocated));
+  job.partials = allocated ? allocated : on_stack;
   GraftCpuRun(ReduceTask, &job, chunks, job.n * (count + 1));
   for (size_t j = 0; j < count; j++) {
     WideScalar total = GraftReductionStart(job.reduction);

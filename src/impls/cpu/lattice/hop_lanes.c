@@ -69,7 +69,8 @@ GRAFT_INLINE void Finish(HopShape shape, Work *work)
   const GraftHopJob *job    = work->job;
   const int          groups = work->batch->groups;
   Rows *const        sums   = work->sums;
-  View *const spinor = &work->spinor, *const matrix = &work->matrix;
+  View *const        spinor = &work->spinor;
+  View *const        matrix = &work->matrix;
 
   if (OpenField(work, &job->addend, spinor)) {
     for (int g = 0; g < groups; g++) AddSpinor(shape, Broadcast(job->addend_factor), GroupOf(spinor, g, true), &sums[g]);

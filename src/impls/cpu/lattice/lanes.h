@@ -54,7 +54,7 @@ typedef struct {
 } Source;
 
 /* Shuffles, as patterns for the 16 bytes from lane k on; to stay within those is cheapest. They leave the sites out of order, but always in
- * the same one. */
+   the same one. */
 #if LANE_REAL_BYTES == 8
   #define REAL_PARTS(k)      (k), LANES + (k)
   #define IMAGINARY_PARTS(k) (k) + 1, LANES + (k) + 1
