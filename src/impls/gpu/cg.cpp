@@ -15,6 +15,7 @@ static_assert(sizeof(GraftCGScalars) <= Post::lateCapacityBytes);
 // The entries of each vector that a thread loads at once.
 constexpr int cgItems = 4 * sizeof(double) / sizeof(GraftScalar);
 
+// The scalars that the iteration before left.
 struct Before {
   GraftCGScalars        given;
   const GraftCGScalars *onDevice; // overrides them
@@ -126,7 +127,11 @@ GraftStatus launchTurn(const GraftCGVectors &v, Before before)
 
 GraftStatus turn(const GraftCGVectors *v, double alpha, double beta)
 {
-  return launchTurn(*v, {{0, alpha, beta, {}, false}, nullptr});
+  Before before = {};
+
+  before.given.alpha = alpha;
+  before.given.beta  = beta;
+  return launchTurn(*v, before);
 }
 
 GraftStatus multiplyForHost(const GraftCGVectors *v, const GraftCGMatrix *a, double *curvature)
@@ -142,15 +147,18 @@ GraftStatus descend(const GraftCGVectors *v, double alpha, GraftCGSums *sums)
 
 GraftStatus queue(const GraftCGVectors *v, const GraftCGMatrix *a, const GraftCGCourse *course, unsigned *ticket)
 {
-  const Before before   = {{0, 0, 0, {course->first_rz, 0}, false}, v->is_first ? nullptr : course->scalars};
-  size_t       count    = divideUp(v->n, sliceRows);
-  Partials     partials = {v->partials};
+  Before   before   = {};
+  size_t   count    = divideUp(v->n, sliceRows);
+  Partials partials = {v->partials};
 
+  before.given.sums.rz = course->first_rz;
+  if (!v->is_first) before.onDevice = course->scalars;
   GraftTry(launchTurn(*v, before));
   GraftTry(multiplyWithDots(*a->plan, *a->csr, a->version, v->p, v->w, v->partials));
   if (reductionBlocks<Partials>(count) > 1) { // too many for every block to read
     GraftTry(queueReduction(count, partials, Store{v->partials + count}));
-    partials.of += std::exchange(count, 1);
+    partials.of += count;
+    count = 1;
   }
   *ticket = Post::drawLateTicket();
   return launch(steerKernel, {reductionBlocks<Descent>(v->n), reduceThreads}, *v, count, partials, before, *course, Meeting(),

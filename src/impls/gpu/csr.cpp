@@ -38,7 +38,8 @@ __global__ void clearKernel(GraftCsr a, const GraftScalar *rowMask, const GraftS
   const GraftScalar zero = 0;
 
   if (e >= size_t(a.entries)) return;
-  const bool keepRow = !rowMask || rowMask[rowOfEntry(a, e)] == zero, keepColumn = !columnMask || columnMask[a.indices[e]] == zero;
+  const bool keepRow    = !rowMask || rowMask[rowOfEntry(a, e)] == zero;
+  const bool keepColumn = !columnMask || columnMask[a.indices[e]] == zero;
 
   if (!keepRow || !keepColumn) a.values[e] = zero;
 }

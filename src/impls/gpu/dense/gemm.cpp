@@ -56,14 +56,19 @@ private:
 __global__ void __launch_bounds__(blockThreads)
     conjugateKernel(size_t entries, size_t rows, size_t columns, Matrices from, size_t ldFrom, Matrices to, size_t ldTo)
 {
-  const size_t row = threadInGrid() % rows, column = threadInGrid() / rows % columns, item = threadInGrid() / rows / columns;
+  const size_t k = threadInGrid();
 
-  if (threadInGrid() < entries) matrixOf(to, item)[row + column * ldTo] = GraftConjugate(matrixOf(from, item)[row + column * ldFrom]);
+  if (k >= entries) return;
+  const size_t row = k % rows, column = k / rows % columns, item = k / rows / columns;
+
+  matrixOf(to, item)[row + column * ldTo] = GraftConjugate(matrixOf(from, item)[row + column * ldFrom]);
 }
 
 GraftStatus conjugate(size_t count, size_t rows, size_t columns, const Matrices &from, size_t ldFrom, const Matrices &to, size_t ldTo)
 {
-  return launchThreads(conjugateKernel, count * rows * columns, count * rows * columns, rows, columns, from, ldFrom, to, ldTo);
+  const size_t entries = count * rows * columns;
+
+  return launchThreads(conjugateKernel, entries, entries, rows, columns, from, ldFrom, to, ldTo);
 }
 
 // Plain copies of the factors that are just conjugated, which last until the products are queued.

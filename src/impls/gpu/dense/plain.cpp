@@ -228,8 +228,10 @@ GraftStatus GRAFT_TYPED(multiplyPlainly)(const GemmBatch &batch)
 {
   const GraftGemm    &g       = batch.gemm;
   const Tiling        tiling  = chooseTiling(g);
-  const size_t        entries = batch.count * g.m * g.n, down = divideUp(g.m, tiling.rows), across = divideUp(g.n, tiling.columns);
-  const size_t        blocks = batch.count * down * across, wanted = wantedBlocksPerMultiprocessor * card().multiprocessors;
+  const size_t        entries = batch.count * g.m * g.n;
+  const size_t        down = divideUp(g.m, tiling.rows), across = divideUp(g.n, tiling.columns);
+  const size_t        blocks = batch.count * down * across;
+  const size_t        wanted = wantedBlocksPerMultiprocessor * card().multiprocessors;
   DeviceArray<Scalar> partials;
   Product             p = {};
 
@@ -243,10 +245,11 @@ GraftStatus GRAFT_TYPED(multiplyPlainly)(const GemmBatch &batch)
   p.b     = factorOf(batch.b, g.form_b, g.ldb, g.form_b != GRAFT_GEMM_PLAIN);
   p.c     = batch.c;
   if (g.k == 0) return launchThreads(finishKernel, entries, entries, p);
+  const size_t wantedSlices = divideUp(wanted, blocks);
 
   p.down        = unsigned(down);
   p.across      = unsigned(across);
-  p.sliceLength = divideUp(divideUp(g.k, divideUp(wanted, blocks)), shortestSlice) * shortestSlice;
+  p.sliceLength = divideUp(divideUp(g.k, wantedSlices), shortestSlice) * shortestSlice;
   p.slices      = unsigned(divideUp(g.k, p.sliceLength));
   if (p.slices > 1) GraftTry(partials.allocate(entries * p.slices));
   p.partials = partials.get();
