@@ -77,8 +77,6 @@ GraftStatus native::allowSharedBytes(const void *kernel, size_t bytes)
   size_t &allowed = allowedBytes[kernel];
 
   if (bytes <= allowed) return GRAFT_OK;
-  if (bytes > card().sharedBytes)
-    return fail(GRAFT_FAILED, "cannot launch a kernel with %zu bytes of shared memory: the card has %zu", bytes, card().sharedBytes);
   GraftTry(checkCuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(bytes)), "reserve shared memory"));
   allowed = bytes;
   return GRAFT_OK;

@@ -40,6 +40,9 @@ GraftStatus native::check(Error error, const char *action)
 GraftStatus native::launch(const void *kernel, const LaunchShape &shape, void *arguments[])
 {
   if (shape.blocks == 0 || shape.blocks > INT_MAX) return fail(GRAFT_FAILED, "cannot launch a kernel on %zu blocks", shape.blocks);
+  if (shape.sharedBytes > card().sharedBytes)
+    return fail(GRAFT_FAILED, "cannot launch a kernel with %zu bytes of shared memory: the card has %zu", shape.sharedBytes,
+                card().sharedBytes);
   if (shape.sharedBytes > 0) GraftTry(allowSharedBytes(kernel, shape.sharedBytes));
   const dim3 grid(unsigned(shape.blocks)), block(shape.threads);
 

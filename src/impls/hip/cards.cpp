@@ -76,10 +76,9 @@ GraftStatus native::measureCard(int index, Card *card)
 }
 
 // A kernel may have all of the shared memory without asking.
-GraftStatus native::allowSharedBytes(const void * /*kernel*/, size_t bytes)
+GraftStatus native::allowSharedBytes(const void * /*kernel*/, size_t /*bytes*/)
 {
-  if (bytes <= card().sharedBytes) return GRAFT_OK;
-  return fail(GRAFT_FAILED, "cannot launch a kernel with %zu bytes of shared memory: the card has %zu", bytes, card().sharedBytes);
+  return GRAFT_OK;
 }
 
 } // namespace graft
