@@ -45,7 +45,7 @@ static PetscErrorCode LoadMatrix(Mat A, GraftRows *rows, GraftWorkloadValues val
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/*@
+/*@C
   GraftMatLoad - Fills a matrix from a file or a generated workload. Collective.
 
   A is new, and of an AIJ or Graft type; with no type it becomes AIJ. It takes its sizes from the source unless it has some.
@@ -85,7 +85,7 @@ static PetscErrorCode LoadVector(Vec x, GraftRows *rows)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/*@
+/*@C
   GraftVecLoad - Fills a vector from a Matrix Market file of one column, or from a PETSc binary file. Collective.
 
   The vector takes its size from the file unless it has one; with no type it becomes standard. If a binary file holds a matrix and

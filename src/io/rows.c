@@ -1,4 +1,3 @@
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #include "io/rows.h"
@@ -62,16 +61,6 @@ PetscErrorCode GraftRowsCheckRoom(const GraftRows *rows, PetscInt64 entries)
              "%s: with its %" PetscInt_FMT " rows, needs %.1f GB of memory on one rank; the process is limited to %.1f GB", rows->source,
              rows->layout->N, onRank / gigabyte, allowed / gigabyte);
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* Faulting in fresh memory a small page at a time can take longer than parsing what goes into it. */
-void GraftPreferHugePages(void *array, size_t bytes)
-{
-#if defined(MADV_HUGEPAGE)
-  const size_t hugePage = 1 << 21, intoPage = (size_t)array % (size_t)sysconf(_SC_PAGESIZE);
-
-  if (bytes >= hugePage) (void)madvise((char *)array - intoPage, intoPage + bytes, MADV_HUGEPAGE);
-#endif
 }
 
 /* Makes room for the local entries. The offsets start as zeros. */

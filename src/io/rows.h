@@ -3,6 +3,7 @@
 
 #include <graftio.h>
 #include "sys/agree.h"
+#include "sys/pages.h"
 
 /* What the source guarantees about the matrix. */
 typedef struct {
@@ -28,7 +29,6 @@ PetscErrorCode GraftRowsSetSizes(GraftRows *, PetscInt height, PetscInt width);
 PetscErrorCode GraftRowsAllocate(GraftRows *, PetscInt64 entries);
 PetscErrorCode GraftRowsCheckRoom(const GraftRows *, PetscInt64 entries);
 PetscErrorCode GraftRowsDestroy(GraftRows *);
-void           GraftPreferHugePages(void *array, size_t bytes);
 
 PetscBool      GraftIsWorkload(const char source[]);
 PetscErrorCode GraftRowsGenerate(GraftRows *, GraftWorkloadValues);

@@ -1,6 +1,6 @@
 /* Writes matrices and vectors as Matrix Market. */
 #include <graftio.h>
-#include "io/number.h"
+#include "sys/number.h"
 #include "sys/output.h"
 
 enum { LINE_LENGTH = 4 * GRAFT_NUMBER_LENGTH };
@@ -65,7 +65,7 @@ static PetscErrorCode WriteMatrix(GraftOutput *output, void *context)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/*@
+/*@C
   GraftMatSave - Writes an assembled matrix as a Matrix Market file, gzipped if the name ends in .gz. Collective.
 
   Every stored entry is written, zeros too, and reads back as the same bits. The file does not depend on the number of ranks.
@@ -110,7 +110,7 @@ static PetscErrorCode WriteVector(GraftOutput *output, void *context)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/*@
+/*@C
   GraftVecSave - Writes a vector as a Matrix Market array of one column, with the guarantees of GraftMatSave(). Collective.
 @*/
 PetscErrorCode GraftVecSave(Vec x, const char path[])

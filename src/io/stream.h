@@ -2,7 +2,7 @@
 #pragma once
 
 #include <zlib.h>
-#include "io/batch_size.h"
+#include "sys/batch_size.h"
 #include "sys/compat.h"
 
 enum { GRAFT_STREAM_CAPACITY = GRAFT_BATCH_SIZE(1 << 20, 128) };

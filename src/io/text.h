@@ -1,7 +1,7 @@
 /* Words and numbers from a stream, line by line. The buffer is scanned in place, and only as far as its last newline. */
 #pragma once
 
-#include "io/number.h"
+#include "sys/number.h"
 #include "io/stream.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* Reads and writes LIME records, and picks values out of their XML with Expat. */
 #include <expat.h>
-#include "io/number.h"
+#include "sys/number.h"
 #include "lattice/files/lime.h"
 
 enum { VERSION = 1, FLAGS_AT = 4, SIZE_AT = 8, TYPE_AT = 16, HEADER_BYTES = 144, ALIGNMENT = 8, MOST_XML_BYTES = 1 << 16 };

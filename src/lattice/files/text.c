@@ -1,6 +1,6 @@
 /* Parses and prints the values in headers that are text. */
 #include <time.h>
-#include "io/number.h"
+#include "sys/number.h"
 #include "lattice/files/text.h"
 
 static bool IsSpace(char c)

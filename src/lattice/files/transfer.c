@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 #include "sys/agree.h"
-#include "io/batch_size.h"
+#include "sys/batch_size.h"
 #include "lattice/files/transfer.h"
 #include <petscbt.h> /* only after petscsys.h, in newer versions */
 

@@ -1,5 +1,5 @@
 /* The measurements that a flow has made since it was given its links. */
-#include "io/number.h"
+#include "sys/number.h"
 #include "sys/output.h"
 #include "lattice/flow/flow.h"
 

@@ -1,5 +1,5 @@
 /* GraftSampler: what it records of each update. */
-#include "io/number.h"
+#include "sys/number.h"
 #include "sys/output.h"
 #include "lattice/update/sampler.h"
 

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <zlib.h>
 #include "sys/agree.h"
-#include "io/number.h"
+#include "sys/number.h"
 #include "sys/output.h"
 #include "lattice/update/sampler.h"
 

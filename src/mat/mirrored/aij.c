@@ -1,7 +1,7 @@
-#include <sys/mman.h>
 #include "mat/mirrored/aij.h"
 #include "sys/agree.h"
 #include "sys/cleanup.h"
+#include "sys/pages.h"
 
 bool GraftIsAIJ(Mat A)
 {
@@ -77,22 +77,14 @@ PetscErrorCode GraftAIJUpload(Mat A, GraftDevice device, PetscBool may_borrow, G
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Page faults take most of the time of a download into fresh memory, and large pages make fewer. */
-static void AskForLargePages(void *memory, size_t bytes)
-{
-  const size_t large_page = (size_t)1 << 21, skipped = -(uintptr_t)memory % large_page;
-
-  if (bytes >= skipped + large_page) (void)madvise((char *)memory + skipped, (bytes - skipped) / large_page * large_page, MADV_HUGEPAGE);
-}
-
 /* PETSc cannot safely enlarge a matrix that was made around the caller's arrays. So a block gets an exact preallocation, and is
    written in place between these two calls. */
 static PetscErrorCode BeginFilling(Mat block, GraftCsr *csr)
 {
   PetscFunctionBegin;
   PetscCall(ViewArrays(block, true, csr));
-  AskForLargePages(csr->indices, (size_t)csr->entries * sizeof(GraftInt));
-  AskForLargePages(csr->values, (size_t)csr->entries * sizeof(GraftScalar));
+  GraftPreferHugePages(csr->indices, (size_t)csr->entries * sizeof(GraftInt));
+  GraftPreferHugePages(csr->values, (size_t)csr->entries * sizeof(GraftScalar));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include "io/number.h"
+#include "sys/number.h"
 
 enum { FINE_POWERS = 28, COARSE_POWERS = 12 };
 
