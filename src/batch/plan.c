@@ -55,22 +55,22 @@ static size_t CountPieces(size_t length, int span)
 }
 
 /* The span just covers the mean length. So however the lengths vary, the pieces have room for less than three times the entries. */
-static PetscErrorCode Cut(GraftScope *scope, int count, const Whole wholes[], int longest_span, GraftPieces *pieces)
+static PetscErrorCode Cut(GraftScope *scope, int count, const Whole wholes[], int longest_span, GraftBatchPieces *pieces)
 {
-  GraftPiece *list;
+  GraftBatchPiece *list;
 
   PetscFunctionBegin;
-  *pieces = (GraftPieces){.span = 1};
+  *pieces = (GraftBatchPieces){.span = 1};
   for (int v = 0; v < count; v++) pieces->entries += wholes[v].length;
   while (pieces->span < longest_span && (size_t)pieces->span * (size_t)count < pieces->entries) pieces->span *= 2;
   for (int v = 0; v < count; v++) pieces->count += CountPieces(wholes[v].length, pieces->span);
   PetscCall(GraftScopeNewHost(scope, pieces->count, &list));
-  GraftPiece  *next = list;
-  const size_t span = (size_t)pieces->span;
+  GraftBatchPiece *next = list;
+  const size_t     span = (size_t)pieces->span;
 
   for (int v = 0; v < count; v++) {
     for (size_t first = 0; first < wholes[v].length; first += span) {
-      *next++ = (GraftPiece){first, (int)PetscMin(span, wholes[v].length - first), wholes[v].begin, wholes[v].end};
+      *next++ = (GraftBatchPiece){first, (int)PetscMin(span, wholes[v].length - first), wholes[v].begin, wholes[v].end};
     }
   }
   PetscCall(GraftNewFromHost(scope->device, &pieces->list, list, pieces->count));

@@ -20,19 +20,19 @@ typedef struct {
   size_t first;
   int    length;
   int    begin, end; /* of a source: `begin` is its number. Of a destination: the range of the members that name it. */
-} GraftPiece;
+} GraftBatchPiece;
 
 typedef struct {
-  size_t      count, entries; /* of all pieces */
-  int         span;           /* a power of two */
-  GraftPiece *list;
-} GraftPieces;
+  size_t           count, entries; /* of all pieces */
+  int              span;           /* a power of two */
+  GraftBatchPiece *list;
+} GraftBatchPieces;
 
 /* The distinct destinations. They share no entry with each other or with a source. */
 typedef struct {
-  GraftPieces pieces;
-  int        *members;      /* slots, ascending for each destination; if none repeats, NULL stands for 0, 1, 2, ... */
-  int         most_members; /* of one destination */
+  GraftBatchPieces pieces;
+  int             *members;      /* slots, ascending for each destination; if none repeats, NULL stands for 0, 1, 2, ... */
+  int              most_members; /* of one destination */
 } GraftBatchTargets;
 
 typedef enum {
@@ -70,10 +70,10 @@ GRAFT_INLINE double GraftTallyNorm(GraftBatchReduction which, GraftTally tally)
 
 /* The pieces of the sources, in order, and the work space to reduce them. */
 typedef struct {
-  GraftPieces pieces;
-  size_t     *starts;      /* the first piece of each source, and the number of pieces */
-  size_t      most_pieces; /* of one source */
-  GraftTally *partials;    /* one for each piece */
+  GraftBatchPieces pieces;
+  size_t          *starts;      /* the first piece of each source, and the number of pieces */
+  size_t           most_pieces; /* of one source */
+  GraftTally      *partials;    /* one for each piece */
 } GraftBatchTerms;
 
 typedef struct GraftBatchOps {
@@ -98,7 +98,7 @@ GRAFT_INLINE int GraftBatchMember(const GraftBatchTargets *targets, int position
 
 /* The sources of a destination, in batch order, come from going round its members again and again. This is the turn at which that starts:
    the number of its members below the offset. */
-GRAFT_INLINE int GraftBatchFirstTurn(const GraftBatchOperands *operands, const GraftBatchTargets *targets, GraftPiece piece)
+GRAFT_INLINE int GraftBatchFirstTurn(const GraftBatchOperands *operands, const GraftBatchTargets *targets, GraftBatchPiece piece)
 {
   int low = piece.begin, high = operands->offset > 0 ? piece.end : low;
 
@@ -112,7 +112,7 @@ GRAFT_INLINE int GraftBatchFirstTurn(const GraftBatchOperands *operands, const G
 }
 
 /* The source at a turn, or -1 after the last. */
-GRAFT_INLINE int GraftBatchSource(const GraftBatchOperands *operands, const GraftBatchTargets *targets, GraftPiece piece, int turn)
+GRAFT_INLINE int GraftBatchSource(const GraftBatchOperands *operands, const GraftBatchTargets *targets, GraftBatchPiece piece, int turn)
 {
   const int     members = piece.end - piece.begin, round = members == 1 ? turn : turn / members;
   const int     slot   = GraftBatchMember(targets, piece.begin + turn - round * members);

@@ -24,8 +24,8 @@ GRAFT_SIMD static void UpdateTask(void *context, size_t first, size_t last)
   const size_t              x_stride = operands->x_stride, y_stride = operands->y_stride;
 
   for (size_t p = first; p < last; p++) {
-    const GraftPiece piece = job->targets->pieces.list[p];
-    Scalar          *y     = (Scalar *)operands->y[GraftBatchMember(job->targets, piece.begin)] + piece.first * y_stride;
+    const GraftBatchPiece piece = job->targets->pieces.list[p];
+    Scalar               *y     = (Scalar *)operands->y[GraftBatchMember(job->targets, piece.begin)] + piece.first * y_stride;
 
     for (int turn = GraftBatchFirstTurn(operands, job->targets, piece);; turn++) {
       const int k = GraftBatchSource(operands, job->targets, piece, turn);
@@ -82,7 +82,7 @@ GRAFT_INLINE GraftTally TallyEntries(GraftBatchReduction which, size_t n, const 
   return total;
 }
 
-GRAFT_INLINE GraftTally TallyPiece(GraftBatchReduction which, const GraftBatchOperands *operands, GraftPiece piece)
+GRAFT_INLINE GraftTally TallyPiece(GraftBatchReduction which, const GraftBatchOperands *operands, GraftBatchPiece piece)
 {
   const size_t  x_stride = operands->x_stride, y_stride = GraftBatchReadsBoth(which) ? operands->y_stride : x_stride;
   const Scalar *x = (const Scalar *)operands->x[piece.begin] + piece.first * x_stride, *y = x;

@@ -48,7 +48,7 @@ typedef struct {
   double           diagonal;
   GraftFieldArrays clover, factors;
   GraftScalar     *faults;
-} GraftFactorJob;
+} GraftCloverFactorJob;
 
 /* Keeps two rows of each link. errors[k] says how far site k's third rows are from those rebuilt. */
 typedef struct {
@@ -61,6 +61,6 @@ typedef struct GraftDiracOps {
   GraftStatus (*hop_single)(const GraftHopJob *);
   GraftStatus (*hop_double)(const GraftHopJob *);
   GraftStatus (*make_clover)(const GraftCloverJob *);
-  GraftStatus (*factor_clover)(const GraftFactorJob *);
+  GraftStatus (*factor_clover)(const GraftCloverFactorJob *);
   GraftStatus (*compress_links)(const GraftCompressJob *);
 } GraftDiracOps;

@@ -50,7 +50,7 @@ GRAFT_INLINE Complex BlockEntry(const GraftFieldArrays *clover, GraftPlace place
 }
 
 /* Fills row i of a triangle, and says whether anything of its pivot is left after cancellation. */
-GRAFT_INLINE bool FactorRow(const GraftFactorJob *job, GraftPlace clover, GraftPlace place, int chirality, int i)
+GRAFT_INLINE bool FactorRow(const GraftCloverFactorJob *job, GraftPlace clover, GraftPlace place, int chirality, int i)
 {
   const GraftFieldArrays *factors = &job->factors;
   const int               order   = 2 * job->clover.columns;
@@ -77,10 +77,10 @@ GRAFT_INLINE bool FactorRow(const GraftFactorJob *job, GraftPlace clover, GraftP
 
 GRAFT_INLINE void FactorClover(const void *context, size_t item)
 {
-  const GraftFactorJob *job    = (const GraftFactorJob *)context;
-  const GraftSite       site   = GraftSiteOf(&job->box, job->parity, (int)item);
-  const GraftPlace      clover = GraftLocate(&job->clover, site), factors = GraftLocate(&job->factors, site);
-  bool                  sound = true;
+  const GraftCloverFactorJob *job    = (const GraftCloverFactorJob *)context;
+  const GraftSite             site   = GraftSiteOf(&job->box, job->parity, (int)item);
+  const GraftPlace            clover = GraftLocate(&job->clover, site), factors = GraftLocate(&job->factors, site);
+  bool                        sound = true;
 
   for (int chirality = 0; chirality < 2; chirality++) {
     for (int i = 0; i < 2 * job->clover.columns; i++) sound &= FactorRow(job, clover, factors, chirality, i);

@@ -5,7 +5,7 @@
 #include "impls/lattice/update_ops.h"
 
 /* The kernels are compiled for each of these. In the first two, the last row of a link is rebuilt from the others. */
-typedef enum { LINKS_SU2, LINKS_SU3, LINKS_OF_ANY_ORDER, LINKS_OF_ORDER_3, LINK_FORMS } LinkForm;
+typedef enum { LINKS_SU2, LINKS_SU3, LINKS_OF_ANY_ORDER, LINKS_OF_ORDER_3 } LinkForm;
 
 enum { WORK_MATRICES = 3, SMALL_NUMBERS = GRAFT_SMALL_COLORS * GRAFT_SMALL_COLORS };
 

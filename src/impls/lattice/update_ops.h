@@ -57,7 +57,7 @@ typedef struct {
   GraftBox         box;
   GraftFieldArrays leaves;
   GraftScalar     *actions, *charges;
-} GraftStrengthJob;
+} GraftFieldStrengthJob;
 
 typedef struct GraftUpdateOps {
   GraftStatus (*force)(const GraftForceJob *);
@@ -65,5 +65,5 @@ typedef struct GraftUpdateOps {
   GraftStatus (*project)(const GraftLinkSweep *);
   GraftStatus (*heat)(const GraftHeatJob *);
   GraftStatus (*draw_momenta)(const GraftMomentaJob *);
-  GraftStatus (*strength_terms)(const GraftStrengthJob *);
+  GraftStatus (*strength_terms)(const GraftFieldStrengthJob *);
 } GraftUpdateOps;

@@ -15,10 +15,10 @@ GRAFT_INLINE Complex StrengthEntry(Matrix leaves, Real mean, int i, int j)
 /* Planes k and 5 - k are dual. For anti-Hermitian matrices, tr(F G) is minus the sum of F_ij G_ij^*. */
 GRAFT_INLINE void StrengthTerms(const void *context, size_t item)
 {
-  const GraftStrengthJob *job    = (const GraftStrengthJob *)context;
-  const GraftSite         site   = GraftSiteOf(&job->box, GRAFT_ALL, (int)item);
-  const int               n      = job->leaves.columns;
-  Real                    action = 0, charge = 0;
+  const GraftFieldStrengthJob *job    = (const GraftFieldStrengthJob *)context;
+  const GraftSite              site   = GraftSiteOf(&job->box, GRAFT_ALL, (int)item);
+  const int                    n      = job->leaves.columns;
+  Real                         action = 0, charge = 0;
 
   for (int plane = 0; plane < 3; plane++) {
     const Matrix leaves = MatrixAt(&job->leaves, site, plane), dual = MatrixAt(&job->leaves, site, 5 - plane);

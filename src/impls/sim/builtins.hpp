@@ -24,7 +24,6 @@ inline SimulatedIndex threadIdx, blockIdx, blockDim, gridDim;
 void __syncthreads(int line = __builtin_LINE());
 
 inline void __threadfence() {}
-inline void __threadfence_block() {}
 inline void __threadfence_system() {}
 
 inline int __popc(unsigned bits)
@@ -96,12 +95,6 @@ template <class T>
 T atomicOr(T *place, AtomicWord<T> value)
 {
   return atomicExch(place, *place | value);
-}
-
-template <class T>
-T atomicAnd(T *place, AtomicWord<T> value)
-{
-  return atomicExch(place, *place & value);
 }
 
 template <class T>

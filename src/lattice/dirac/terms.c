@@ -230,8 +230,8 @@ static PetscErrorCode Factor(GraftDirac dirac, GraftField clover, GraftSubset pa
 
   PetscFunctionBegin;
   PetscCall(GraftDiracGetShape(dirac, &links));
-  GraftFactorJob job   = {.box = *GraftLatticeBox(links->lattice), .parity = parity, .diagonal = 4 + dirac->mass};
-  const int      sites = GraftBoxCount(&job.box, parity);
+  GraftCloverFactorJob job   = {.box = *GraftLatticeBox(links->lattice), .parity = parity, .diagonal = 4 + dirac->mass};
+  const int            sites = GraftBoxCount(&job.box, parity);
 
   GraftCallAgreed(PetscObjectComm((PetscObject)dirac), GraftScopeNew(&scope, sites, &job.faults));
   PetscCall(GraftFieldOpen(&scope, clover, parity, GRAFT_READ, &job.clover));

@@ -3,10 +3,10 @@
 
 static PetscErrorCode MeasureClover(GraftFlowFields *fields, const GraftFieldShape *shape, GraftFlowMeasurement *found)
 {
-  MPI_Comm         comm   = PetscObjectComm((PetscObject)fields->links);
-  GraftStrengthJob job    = {.box = *GraftLatticeBox(shape->lattice)};
-  const int        sites  = GraftBoxCount(&job.box, GRAFT_ALL);
-  GraftFieldShape  planes = *shape;
+  MPI_Comm              comm   = PetscObjectComm((PetscObject)fields->links);
+  GraftFieldStrengthJob job    = {.box = *GraftLatticeBox(shape->lattice)};
+  const int             sites  = GraftBoxCount(&job.box, GRAFT_ALL);
+  GraftFieldShape       planes = *shape;
 
   PetscFunctionBegin;
   planes.kind      = GRAFT_FIELD_CLOVER_FORCE;

@@ -27,7 +27,7 @@ static GraftStatus MakeClover_CPU(const GraftCloverJob *job)
   return GraftCpuForEach(MakeClover, job, GraftBoxCount(&job->box, GRAFT_ALL), NumbersOfSite(&job->leaves));
 }
 
-static GraftStatus FactorClover_CPU(const GraftFactorJob *job)
+static GraftStatus FactorClover_CPU(const GraftCloverFactorJob *job)
 {
   return GraftCpuForEach(FactorClover, job, GraftBoxCount(&job->box, job->parity), NumbersOfSite(&job->factors));
 }

@@ -59,7 +59,7 @@ static GraftStatus DrawMomenta_CPU(const GraftMomentaJob *job)
   return GraftCpuForEach(DrawMomenta, job, GraftBoxCount(&job->box, GRAFT_ALL), (size_t)64 * job->momenta.length);
 }
 
-static GraftStatus StrengthTerms_CPU(const GraftStrengthJob *job)
+static GraftStatus StrengthTerms_CPU(const GraftFieldStrengthJob *job)
 {
   return GraftCpuForEach(StrengthAtSite, job, GraftBoxCount(&job->box, GRAFT_ALL), NumbersOfSite(&job->leaves));
 }

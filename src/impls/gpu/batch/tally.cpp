@@ -36,7 +36,7 @@ __device__ __forceinline__ GraftTally combineTeam(Team team, GraftTally tally)
 }
 
 template <GraftBatchReduction which, class Word>
-__device__ __forceinline__ GraftTally tallyPiece(const GraftBatchOperands &operands, GraftPiece piece, Team team)
+__device__ __forceinline__ GraftTally tallyPiece(const GraftBatchOperands &operands, GraftBatchPiece piece, Team team)
 {
   const bool   readsBoth = GraftBatchReadsBoth(which);
   const size_t first = piece.first + team.lane(), xStep = team.width * operands.x_stride, yStep = team.width * operands.y_stride;

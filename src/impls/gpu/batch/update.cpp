@@ -18,7 +18,7 @@ struct Term {
   const Word *x;
   Scalar      a;
 
-  __device__ __forceinline__ static Term at(const Job &job, GraftPiece piece, int turn)
+  __device__ __forceinline__ static Term at(const Job &job, GraftBatchPiece piece, int turn)
   {
     const int k = GraftBatchSource(&job.operands, &job.targets, piece, turn);
 
@@ -30,7 +30,7 @@ struct Term {
 };
 
 template <class Word>
-__device__ __forceinline__ Word *destination(const Job &job, GraftPiece piece)
+__device__ __forceinline__ Word *destination(const Job &job, GraftBatchPiece piece)
 {
   return static_cast<Word *>(job.operands.y[GraftBatchMember(&job.targets, piece.begin)]) + piece.first * job.operands.y_stride;
 }
@@ -40,13 +40,13 @@ template <class Word>
 __global__ void __launch_bounds__(blockThreads) wideKernel(GRAFT_IN_PLACE const Job job, Team team)
 {
   if (team.number() >= job.targets.pieces.count) return;
-  const GraftPiece piece = job.targets.pieces.list[team.number()];
-  const size_t     xStep = team.width * job.operands.x_stride, yStep = team.width * job.operands.y_stride;
-  const int        left             = piece.length - team.lane();
-  Word            *y                = destination<Word>(job, piece) + team.lane() * job.operands.y_stride;
-  int              turn             = GraftBatchFirstTurn(&job.operands, &job.targets, piece);
-  Term<Word>       term             = Term<Word>::at(job, piece, turn);
-  Word             sums[batchItems] = {};
+  const GraftBatchPiece piece = job.targets.pieces.list[team.number()];
+  const size_t          xStep = team.width * job.operands.x_stride, yStep = team.width * job.operands.y_stride;
+  const int             left             = piece.length - team.lane();
+  Word                 *y                = destination<Word>(job, piece) + team.lane() * job.operands.y_stride;
+  int                   turn             = GraftBatchFirstTurn(&job.operands, &job.targets, piece);
+  Term<Word>            term             = Term<Word>::at(job, piece, turn);
+  Word                  sums[batchItems] = {};
 
   if (!term.x) return;
 #pragma unroll
@@ -85,7 +85,7 @@ __global__ void __launch_bounds__(blockThreads) deepKernel(GRAFT_IN_PLACE const 
 {
   __shared__ Term<Word> terms[blockThreads];
   __shared__ Entry<sizeof(Scalar)> products[deepSources][deepColumns];
-  const GraftPiece                 piece = job.targets.pieces.list[blockIdx.x / blocksPerPiece];
+  const GraftBatchPiece            piece = job.targets.pieces.list[blockIdx.x / blocksPerPiece];
   const int                        row = threadIdx.x / deepColumns, column = threadIdx.x % deepColumns,
             position  = blockIdx.x % blocksPerPiece * deepColumns + column;
   const bool   inside = position < piece.length, owns = inside && row == 0;
@@ -139,8 +139,8 @@ bool isDeep(const GraftBatchOperands &operands, const GraftBatchTargets &targets
 
 GraftStatus GRAFT_TYPED(batchAxpy)(const GraftBatchOperands *operands, const GraftBatchTargets *targets, const void *a)
 {
-  const Job          job    = {*operands, *targets, scalars(a)};
-  const GraftPieces &pieces = targets->pieces;
+  const Job               job    = {*operands, *targets, scalars(a)};
+  const GraftBatchPieces &pieces = targets->pieces;
 
   if (pieces.count == 0) return GRAFT_OK;
   return withEntry(*operands, [&](auto entry) {

@@ -7,6 +7,6 @@ GraftDiracOps graft::diracOps = {
     .hop_single     = hopSingle,
     .hop_double     = hopDouble,
     .make_clover    = [](const GraftCloverJob *job) { return forEach<MakeClover>(job, GraftBoxCount(&job->box, GRAFT_ALL)); },
-    .factor_clover  = [](const GraftFactorJob *job) { return forEach<FactorClover>(job, GraftBoxCount(&job->box, job->parity)); },
+    .factor_clover  = [](const GraftCloverFactorJob *job) { return forEach<FactorClover>(job, GraftBoxCount(&job->box, job->parity)); },
     .compress_links = [](const GraftCompressJob *job) { return forEach<CompressLinks>(job, GraftBoxCount(&job->box, GRAFT_ALL)); },
 };

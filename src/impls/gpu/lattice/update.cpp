@@ -1,6 +1,7 @@
 // A GPU's table for changing gauge links.
 #include <algorithm>
 
+#include "impls/gpu/lattice/sites.hpp"
 #include "impls/gpu/lattice/force.hpp"
 #include "impls/gpu/slots.hpp"
 #include "impls/lattice/update_heat.h"
@@ -59,12 +60,6 @@ GraftStatus force(const GraftForceJob *job)
   return sweepInForm<Force, LINKS_OF_ANY_ORDER>(job);
 }
 
-template <void (*task)(const void *, size_t), class Job>
-GraftStatus onAllSites(const Job *job)
-{
-  return forEach<task>(job, GraftBoxCount(&job->box, GRAFT_ALL));
-}
-
 } // namespace
 
 GraftUpdateOps updateOps = {
@@ -72,8 +67,8 @@ GraftUpdateOps updateOps = {
     .drift          = sweepByForm<Drift>,
     .project        = sweepByForm<Project>,
     .heat           = sweepByForm<Heat>,
-    .draw_momenta   = onAllSites<DrawMomenta>,
-    .strength_terms = onAllSites<StrengthTerms>,
+    .draw_momenta   = onSites<DrawMomenta>,
+    .strength_terms = onSites<StrengthTerms>,
 };
 
 } // namespace graft
