@@ -110,6 +110,11 @@ void release(void *memory)
   spareBytes += block.capacity;
 }
 
+GraftStatus allocateUncounted(size_t bytes, void **memory)
+{
+  return takeFresh(driver::allocate, bytes, memory);
+}
+
 bool inOneBlock(const void *first, const void *last)
 {
   auto block = held.upper_bound(first);

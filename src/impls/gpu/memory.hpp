@@ -16,6 +16,9 @@ void        inUse(size_t *now, size_t *peak);
 void        resetPeak();
 void        stop();
 
+// For the runtime itself, which frees it with driver::release().
+GraftStatus allocateUncounted(size_t bytes, void **memory);
+
 // Whether two addresses, in this order, lie in the same memory from allocate().
 bool inOneBlock(const void *first, const void *last);
 

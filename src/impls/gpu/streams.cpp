@@ -34,7 +34,7 @@ GraftStatus prepare(Stream &stream)
   if (!box.partials) {
     void *partials = nullptr;
 
-    GraftTry(driver::allocate(Mailbox::partialBytes + counterBytes, &partials));
+    GraftTry(memory::allocateUncounted(Mailbox::partialBytes + counterBytes, &partials));
     box.partials = partials;
   }
   box.arrivals = static_cast<unsigned *>(box.partials) + Mailbox::partialBytes / sizeof(unsigned);
