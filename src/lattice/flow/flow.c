@@ -74,18 +74,20 @@ static PetscErrorCode CreateWorkFields(GraftField links, GraftFlowFields *fields
 PetscErrorCode GraftFlowSetLinks(GraftFlow flow, GraftField links)
 {
   const GraftFieldShape *shape;
+  GraftFlowFields        fields = {.links = links};
+  bool                   in_group;
 
   PetscFunctionBegin;
   GraftCheckObject(flow, GRAFT_FLOW_CLASSID);
   PetscCall(GraftUpdateGetShape(links, &shape));
   PetscCall(GraftCheckSameComm((PetscObject)flow, (PetscObject)links, "The flow and its links"));
   PetscCall(PetscObjectReference((PetscObject)links));
-  PetscCall(DestroyFields(&flow->fields));
-  flow->fields.links         = links;
-  const PetscErrorCode error = CreateWorkFields(links, &flow->fields, &flow->in_group);
+  const PetscErrorCode error = CreateWorkFields(links, &fields, &in_group);
 
-  if (error) PetscCall(DestroyFields(&flow->fields));
+  PetscCall(DestroyFields(error ? &fields : &flow->fields));
   PetscCall(error);
+  flow->fields       = fields;
+  flow->in_group     = in_group;
   flow->origin       = 0;
   flow->steps        = 0;
   flow->is_measured  = false;
