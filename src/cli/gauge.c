@@ -32,10 +32,11 @@ PetscErrorCode GetFormatOption(bool isRequired, GraftGaugeFormat *format)
   char                    name[64] = "";
   const GraftGaugeFormat *formats;
   PetscInt                count;
+  PetscBool               isGiven;
 
   PetscFunctionBegin;
-  PetscCall(PetscOptionsGetString(NULL, NULL, "-format", name, sizeof(name), NULL));
-  if (!*name && !isRequired) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscOptionsGetString(NULL, NULL, "-format", name, sizeof(name), &isGiven));
+  if (!isGiven && !isRequired) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCheck(*name, PETSC_COMM_WORLD, ERROR_USAGE, "-format " FORMATS " is missing");
   PetscCall(GraftGaugeGetFormats(&count, &formats));
   for (PetscInt k = 0; k < count; k++) {
