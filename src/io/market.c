@@ -208,12 +208,13 @@ static PetscInt ReadPlainLines(Market *market, const GraftHeader *header, PetscI
 {
   if (header->dense || market->oneIndex || market->text.line < market->carefulUntil) return 0;
   const bool           isGeneral = header->symmetry == GRAFT_GENERAL;
-  const GraftPlainLine plain     = {.height     = header->height,
-                                    .width      = header->width,
-                                    .reals      = (market->field != FIELD_PATTERN) + (market->field == FIELD_COMPLEX),
-                                    .below      = isGeneral || market->firstInTriangle[0],
-                                    .onDiagonal = isGeneral || header->symmetry == GRAFT_SYMMETRIC,
-                                    .above      = isGeneral || market->firstInTriangle[1]};
+  const GraftPlainLine plain     = {.height          = header->height,
+                                    .width           = header->width,
+                                    .reals           = (market->field != FIELD_PATTERN) + (market->field == FIELD_COMPLEX),
+                                    .below           = isGeneral || market->firstInTriangle[0],
+                                    .onDiagonal      = header->symmetry != GRAFT_SKEW_SYMMETRIC,
+                                    .above           = isGeneral || market->firstInTriangle[1],
+                                    .hasRealDiagonal = header->symmetry == GRAFT_HERMITIAN};
   PetscInt             passed;
   const PetscInt       count = GraftReadPlainLines(&market->text, &plain, most, entries, &passed);
 

@@ -17,6 +17,12 @@ static PetscInt CountLines(const Piece *piece)
   return lines;
 }
 
+static inline bool IsAllowed(const GraftPlainLine *plain, const GraftEntry *entry)
+{
+  if (entry->row != entry->column) return entry->row > entry->column ? plain->below : plain->above;
+  return plain->onDiagonal && !(plain->hasRealDiagonal && PetscImaginaryPart(entry->value) != 0);
+}
+
 /* These three give the end of what they have parsed, or NULL. */
 static inline char *ParseIndex(char *next, PetscInt64 size, PetscInt *index)
 {
@@ -42,11 +48,9 @@ static inline char *ParseLine(char *next, const GraftPlainLine *plain, GraftEntr
   if (next) next = ParseIndex(next, plain->width, &entry->column);
   for (int k = 0; next && k < plain->reals; k++) next = ParseReal(next, &parts[k]);
   if (!next) return NULL;
-  const bool isAllowed = entry->row == entry->column ? plain->onDiagonal : (entry->row > entry->column ? plain->below : plain->above);
-
   entry->value = GraftMakeScalar(parts[0], parts[1]);
   next         = GraftSkipBlanks(next);
-  return isAllowed && *next == '\n' ? next + 1 : NULL;
+  return IsAllowed(plain, entry) && *next == '\n' ? next + 1 : NULL;
 }
 
 static void ParsePiece(Piece *piece, const GraftPlainLine *plain, GraftEntry entries[])

@@ -8,6 +8,7 @@ typedef struct {
   PetscInt64 height, width;
   int        reals;                    /* after the indices: none, one, or the two of a complex number */
   bool       below, onDiagonal, above; /* where an entry may lie */
+  bool       hasRealDiagonal;
 } GraftPlainLine;
 
 /* From the end of a line, reads up to `most` of the buffer's next lines, and returns how many. It stops before one that is not plain,

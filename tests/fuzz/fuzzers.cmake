@@ -5,7 +5,7 @@ if(NOT GRAFT_FUZZ_CLANG)
   return()
 endif()
 
-set(readers "src/io/(binary|entries|load|market|number|read|rows|stream|text)|src/lattice/files/[a-z]+")
+set(readers "src/io/(binary|entries|load|market|plain|read|rows|stream|text)|src/sys/number|src/lattice/files/[a-z]+")
 set(sanitized "/(${readers}|src/(field|lattice/gauge|sys)/[a-z_]+)\\.c")
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 
