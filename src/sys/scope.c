@@ -36,7 +36,7 @@ static PetscErrorCode Settle(GraftScope *scope, PetscBool completed)
     if (loan->temporary) GraftFree(scope->device, &loan->array);
     if (!first_error) first_error = error;
   }
-  free(scope->more);
+  if (scope->more) free(scope->more);
   scope->more = NULL;
   return first_error;
 }

@@ -32,12 +32,28 @@ typedef struct {
   GraftLoan   first[GRAFT_SCOPE_LOANS], *more;
 } GraftScope;
 
+/* An initialiser would clear the loans, which takes a tenth as long as a short dot product. */
 #define GraftScopeBegin(scope, on_device, operation) \
-  GraftScope scope __attribute__((cleanup(GraftScopeAbandon))) = {.device = (on_device), .name = (operation)}
+  GraftScope scope __attribute__((cleanup(GraftScopeLeave))); \
+  GraftScopeEnter(&scope, on_device, operation)
+
+static inline void GraftScopeEnter(GraftScope *scope, GraftDevice device, const char name[])
+{
+  scope->device = device;
+  scope->name   = name;
+  scope->count  = 0;
+  scope->more   = NULL;
+}
 
 /* Settles the loans and counts the call. */
 PetscErrorCode GraftScopeEnd(GraftScope *);
 void           GraftScopeAbandon(GraftScope *);
+
+static inline void GraftScopeLeave(GraftScope *scope)
+{
+  if (scope->count > 0) GraftScopeAbandon(scope);
+}
+
 /* Adds an empty loan, to be filled in before the next is added. */
 PetscErrorCode GraftScopeLend(GraftScope *, GraftLoan **);
 

@@ -134,7 +134,7 @@ static GraftStatus RunReduction(ReduceJob job, WideScalar results[])
     for (size_t chunk = 0; chunk < chunks; chunk++) total = GraftReductionCombine(job.reduction, total, job.partials[chunk * count + j]);
     results[j] = total;
   }
-  GraftCpuRelease(allocated);
+  if (allocated) GraftCpuRelease(allocated);
   return GRAFT_OK;
 }
 
