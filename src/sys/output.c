@@ -69,6 +69,7 @@ static PetscErrorCode Flush(GraftOutput *output)
 PetscErrorCode GraftOutputWrite(GraftOutput *output, const char text[], size_t length)
 {
   PetscFunctionBegin;
+  PetscCheck(length <= CAPACITY, PETSC_COMM_SELF, PETSC_ERR_PLIB, "%zu bytes are too many for one write", length);
   if (output->used + length > CAPACITY) PetscCall(Flush(output));
   memcpy(output->buffer + output->used, text, length);
   output->used += length;

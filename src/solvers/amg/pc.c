@@ -217,7 +217,7 @@ static PetscErrorCode PCSetCoordinates_GraftAMG(PC pc, PetscInt dimension, Petsc
   PC_GraftAMG *amg        = pc->data;
   PetscInt     block_size = dimension;
   PetscScalar *entries;
-  Vec          positions;
+  GraftAutoVec positions = NULL;
   bool         are_missing;
 
   PetscFunctionBegin;
@@ -234,7 +234,6 @@ static PetscErrorCode PCSetCoordinates_GraftAMG(PC pc, PetscInt dimension, Petsc
   for (PetscInt k = 0; k < nodes * dimension; k++) entries[k] = coordinates[k];
   PetscCall(VecRestoreArrayWrite(positions, &entries));
   PetscCall(MatNullSpaceCreateRigidBody(positions, &amg->rigid_modes));
-  PetscCall(VecDestroy(&positions));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
