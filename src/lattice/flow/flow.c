@@ -74,8 +74,8 @@ static PetscErrorCode CreateWorkFields(GraftField links, GraftFlowFields *fields
 PetscErrorCode GraftFlowSetLinks(GraftFlow flow, GraftField links)
 {
   const GraftFieldShape *shape;
-  GraftFlowFields        fields = {.links = links};
-  bool                   in_group;
+  GraftFlowFields        fields   = {.links = links};
+  bool                   in_group = false;
 
   PetscFunctionBegin;
   GraftCheckObject(flow, GRAFT_FLOW_CLASSID);

@@ -5,6 +5,7 @@
 #include "mat/mirrored/mirror.h"
 #include "solvers/amg/amg.h"
 #include "solvers/solvers.h"
+#include "sys/cleanup.h"
 #include "sys/context.h"
 #include "vec/vec.h"
 
