@@ -76,7 +76,11 @@ class Cache:
         examples: set[Path] = set()
         data: set[str] = set()
         for case in cases:
-            programs.add(self.program(case.program))
+            try:
+                programs.add(self.program(case.program))
+            except CompileError:
+                print(f"{case.name}: left out, as it does not compile")
+                continue
             source = Path(case.program.source)
             examples.update([source, *(source.parent / name for name in case.files)])
             data.update(DATA_FILE.findall(case.args))
