@@ -8,9 +8,11 @@ static PetscErrorCode Grow(void *array, size_t bytes)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Reserve(GraftEntries *entries, const GraftRows *rows, size_t more)
+/* Each growth copies into fresh pages. A rank that keeps all that is `promised` can grow fast, as it knows where to stop. */
+static PetscErrorCode Reserve(GraftEntries *entries, const GraftRows *rows, size_t more, size_t promised)
 {
-  const size_t capacity = 2 * entries->count + more + 1;
+  const size_t growth   = rows->layout->n == rows->layout->N ? 8 : 2;
+  const size_t capacity = PetscMax(PetscMin(growth * entries->count + more, promised), entries->count + more) + 1;
 
   PetscFunctionBegin;
   PetscCall(GraftRowsCheckRoom(rows, entries->places));
@@ -43,7 +45,7 @@ PetscErrorCode GraftEntriesKeep(GraftEntries *entries, const GraftRows *rows, co
                                 const GraftEntry batch[])
 {
   PetscFunctionBegin;
-  PetscCall(Reserve(entries, rows, (size_t)count));
+  PetscCall(Reserve(entries, rows, (size_t)count, (size_t)header->entries));
   for (const GraftEntry *entry = batch; entry < batch + count; entry++) {
     const int places = Owns(rows->layout, entry->row) + OwnsImage(rows->layout, header->symmetry, entry->row, entry->column);
 
@@ -157,7 +159,7 @@ static PetscErrorCode SortAndSumRows(GraftRows *rows)
 PetscErrorCode GraftEntriesToRows(GraftEntries *entries, GraftSymmetry symmetry, GraftRows *rows)
 {
   PetscFunctionBegin;
-  PetscCall(Reserve(entries, rows, 0));
+  PetscCall(Reserve(entries, rows, 0, 0));
   PetscCall(SortByRow(entries, symmetry, rows));
   PetscCall(GraftEntriesDestroy(entries));
   PetscCall(SortAndSumRows(rows));
