@@ -20,12 +20,11 @@ struct Before {
   GraftCGScalars        given;
   const GraftCGScalars *onDevice; // overrides them
 
+  // Member by member, as a copy would also read the padding, which nothing has written.
   __device__ GraftCGScalars read() const
   {
-    GraftCGScalars scalars = given;
-
-    if (onDevice) scalars = *onDevice;
-    return scalars;
+    if (!onDevice) return given;
+    return {onDevice->curvature, onDevice->alpha, onDevice->beta, onDevice->sums, onDevice->is_halted};
   }
 };
 
