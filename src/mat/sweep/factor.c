@@ -281,7 +281,7 @@ static PetscErrorCode MatGetFactor_Graft(Mat A, MatFactorType type, Mat *F)
   SetOperations(*F, f->on_device.symmetric);
   PetscCall(PetscObjectChangeTypeName((PetscObject)*F, GRAFT_FACTOR_TYPE));
   PetscCall(GraftLayoutCopy(A->rmap, &(*F)->rmap));
-  PetscCall(GraftLayoutCopy(A->rmap, &(*F)->cmap));
+  PetscCall(GraftLayoutCopy(A->cmap->n == A->rmap->n ? A->cmap : A->rmap, &(*F)->cmap));
   PetscCall(MatSetVecType(*F, A->defaultvectype));
   PetscCall(PetscStrallocpy(MATORDERINGNATURAL, (char **)&(*F)->preferredordering[type]));
   PetscCall(PetscFree((*F)->solvertype));
