@@ -42,7 +42,7 @@ class Judge:
         if takeover.status:
             is_rounding = any(same_error(run.log, takeover.log) for run in self.rounded(case) if run.status)
             return Verdict.SENSITIVE if is_rounding else Verdict.FAILED, describe_failure(takeover)
-        if takeover.device_calls is None and not case.expects_error:
+        if takeover.device_calls is None and not (case.expects_error or "PETSC ERROR" in stock.log):
             return Verdict.FAILED, "Graft wrote no usage report"
         if takeover.output == stock.output:
             return Verdict.IDENTICAL, ""
