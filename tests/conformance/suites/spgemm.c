@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
   PetscInt window, spacing; /* the length of B's rows, and the columns from one slot to the next */
+  PetscInt margin;          /* the empty columns on the left */
   PetscInt rows, slots;
   Row      row[MOST_ROWS];
 } Problem;
@@ -49,7 +50,7 @@ static PetscInt RowOfB(const void *context, PetscInt row, PetscInt columns[], Pe
   const Problem *problem = context;
 
   for (PetscInt k = 0; columns && k < problem->window; k++) {
-    columns[k] = (row + k) * problem->spacing + RandomBelow(3, row + k, problem->spacing);
+    columns[k] = problem->margin + (row + k) * problem->spacing + RandomBelow(3, row + k, problem->spacing);
     values[k]  = RandomScalar(4, (PetscInt64)row * problem->window + k);
   }
   return problem->window;
@@ -90,7 +91,7 @@ static PetscErrorCode CreateFactors(const Problem *problem, Factors *factors)
 
   PetscFunctionBeginUser;
   PetscCall(CreateMatFromRows(problem->rows, inner, RowOfA, problem, &factors->A));
-  PetscCall(CreateMatFromRows(inner, problem->slots * problem->spacing, RowOfB, problem, &factors->B));
+  PetscCall(CreateMatFromRows(inner, problem->margin + problem->slots * problem->spacing, RowOfB, problem, &factors->B));
   PetscCall(Multiply(factors, "", &C));
   PetscCall(ListEntries(C, true, &factors->count, &factors->entries));
   RecordScalars(factors->count, factors->entries);
@@ -197,6 +198,59 @@ static PetscErrorCode LongWindows(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* One thread of a GPU merges up to 8 rows of B, with less effort for up to 5, into a row of up to 64 entries. It writes in chunks. */
+static PetscErrorCode MergedRows(void)
+{
+  const PetscInt windows[] = {1, 3, 8, 12, 32};
+
+  PetscFunctionBeginUser;
+  for (PetscInt w = 0; w < LENGTH(windows); w++) {
+    Problem problem = {.window = windows[w], .spacing = 9};
+
+    for (PetscInt row = 0; row < MOST_ROWS; row++) {
+      const PetscInt entries = 2 + RandomBelow(5, row, row < MOST_ROWS / 2 ? 4 : 8), fewest = windows[w] + entries - 1;
+
+      AddRow(&problem, entries, row % 3 == 0 ? entries * windows[w] : fewest + RandomBelow(6, row, entries * windows[w] - fewest + 1));
+    }
+    PetscCall(CheckAllOptions(&problem));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A GPU takes runs of columns as tiles, if B is used often enough. They are 16 wide, or 8 where B has over 2^19 columns. */
+static PetscErrorCode TiledRows(void)
+{
+  const PetscInt margins[] = {9000, 600000};
+
+  PetscFunctionBeginUser;
+  for (PetscInt m = 0; m < LENGTH(margins); m++) {
+    Problem problem = {.window = 11, .spacing = 1, .margin = margins[m]};
+
+    AddRowOfLength(&problem, 0);
+    AddRowOfLength(&problem, 1);
+    AddRow(&problem, 2, 15);
+    while (problem.rows < MOST_ROWS - 2) AddRow(&problem, 60, 70 + RandomBelow(5, problem.rows, 200));
+    AddRow(&problem, 400, 410);
+    AddRow(&problem, 300, 310);
+    PetscCall(CheckAllOptions(&problem));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Blocks share a row of A that has over 2048 entries. With over 8192, each segment of C lists the entries that reach it. */
+static PetscErrorCode CrowdedRows(void)
+{
+  Problem problem = {.window = 3, .spacing = 7};
+
+  PetscFunctionBeginUser;
+  AddRow(&problem, 8200, 8202);
+  AddRow(&problem, 2, 4);
+  AddRow(&problem, 2100, 4500);
+  AddRow(&problem, 8300, 12000);
+  PetscCall(CheckAllOptions(&problem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* All rows have as many products, and all but three the fewest columns. Those come last, past the runs of 8 that are sampled. */
 static PetscErrorCode LowEstimates(void)
 {
@@ -204,7 +258,8 @@ static PetscErrorCode LowEstimates(void)
     PetscInt window, entries, lengths[3];
   } cases[] = {
       {8, 10, {30, 31, 32}},    /* too little room, in a table that is large enough */
-      {8, 8, {17, 32, 64}},     /* a table that is over its capacity, just full, and much too small */
+      {4, 8, {12, 31, 32}},     /* too little room for a merged row */
+      {8, 9, {17, 32, 64}},     /* a table that is over its capacity, just full, and much too small */
       {40, 16, {65, 513, 640}}, /* short rows that prove to be long */
       {510, 4, {700, 800, 900}} /* too little room for long rows */
   };
@@ -328,6 +383,9 @@ const Case spgemm_cases[] = {
     {"short_rows", ShortRows, RESIDENT},
     {"long_rows", LongRows, RESIDENT},
     {"long_windows", LongWindows, RESIDENT},
+    {"merged_rows", MergedRows, RESIDENT},
+    {"tiled_rows", TiledRows, RESIDENT},
+    {"crowded_rows", CrowdedRows, RESIDENT},
     {"low_estimates", LowEstimates, RESIDENT},
     {"work_space", WorkSpace, RESIDENT},
     {"bad_options", BadOptions, RESIDENT | INDEPENDENT},

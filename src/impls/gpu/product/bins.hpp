@@ -15,8 +15,10 @@ constexpr int smallestCapacity = 16, shortBinCount = 6, largestCapacity = smalle
 enum Bin : int {
   firstShortBin,
   longBin = shortBinCount,
-  hugeBin,   // long, and in need of a table in global memory
-  singleBin, // a scaled copy of one row of B
+  hugeBin,    // long, and in need of a table in global memory
+  crowdedBin, // from so many entries of A that blocks must share them
+  mergeBin,   // from a few short rows of B
+  singleBin,  // a scaled copy of one row of B
   noBin,
   binCount
 };
@@ -66,9 +68,35 @@ inline LaunchShape loopingShape(size_t items)
   return {std::clamp<size_t>(divideUp(items, blockThreads), 1, size_t(card().multiprocessors) * 8), blockThreads};
 }
 
+// The blocks that each of so many rows gets, when together they are to fill the card.
+inline unsigned partsOfCrowded(size_t rows)
+{
+  return unsigned(divideUp(size_t(card().multiprocessors) * 8, rows));
+}
+
 __device__ __forceinline__ size_t threadsInGrid()
 {
   return size_t(gridDim.x) * blockDim.x;
+}
+
+// By all lanes of a wave.
+__device__ __forceinline__ void addToTotal(unsigned long long *total, unsigned long long mine)
+{
+  const Group group(narrowestWave);
+
+  mine = sumGroup(group, mine);
+  if (group.lane() == 0 && mine > 0) atomicAdd(total, mine);
+}
+
+// Launches a looping kernel whose last parameter receives totals, and returns them.
+template <class Result, class Kernel, class... Arguments>
+GraftStatus launchForTotals(Result *result, Kernel kernel, size_t items, Arguments... arguments)
+{
+  DeviceArray<Result> onDevice;
+
+  GraftTry(onDevice.allocateZeroed(1));
+  GraftTry(launch(kernel, loopingShape(items), arguments..., onDevice.get()));
+  return fetch(onDevice.get(), result);
 }
 
 template <class Classify>
@@ -95,12 +123,8 @@ public:
   template <class Classify>
   GraftStatus build(RowSample rows, Classify classify)
   {
-    DeviceArray<BinCounts> counts;
-
     GraftTry(binOf_.allocate(rows.count));
-    GraftTry(counts.allocateZeroed(1));
-    GraftTry(launch(classifyKernel<Classify>, loopingShape(rows.count), rows, classify, binOf_.get(), counts.get()));
-    GraftTry(fetch(counts.get(), &counts_));
+    GraftTry(launchForTotals(&counts_, classifyKernel<Classify>, rows.count, rows, classify, binOf_.get()));
     return list(rows);
   }
 

@@ -6,18 +6,6 @@
 namespace graft
 {
 
-template <class T>
-__device__ __forceinline__ T scanGroup(Group group, T value)
-{
-#pragma unroll
-  for (int distance = 1; distance < group.width(); distance *= 2) {
-    const T before = group.shuffleUp(value, distance);
-
-    if (group.lane() >= distance) value = value + before;
-  }
-  return value;
-}
-
 // The sum up to and including this thread. `ofTeams` is in shared memory, and free again after the caller's next barrier.
 template <class T, int teams>
 __device__ __forceinline__ T scanBlock(T value, T (&ofTeams)[teams], T *total)

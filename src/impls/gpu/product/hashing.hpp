@@ -32,13 +32,18 @@ struct Probing {
 };
 
 // One thread's access to a table of at least two slots. Once it has found the table full, it stops probing.
+// Columns that differ only in their lowest `maskBits` share a slot, which gets the union of those bits.
 class ColumnSet {
 public:
-  __device__ ColumnSet(Key *table, int bits, Probing probing) : table_(table), bits_(bits), probing_(probing), patience_(1U << bits) {}
+  __device__ ColumnSet(Key *table, int bits, Probing probing, int maskBits)
+      : table_(table), bits_(bits), maskBits_(maskBits), probing_(probing), patience_(1U << bits)
+  {
+  }
 
   __device__ __forceinline__ void insert(GraftInt column)
   {
-    const auto folded = unsigned(uint64_t(Key(column)) ^ uint64_t(Key(column)) >> 32);
+    const auto name   = uint64_t(Key(column) >> maskBits_);
+    const auto folded = unsigned(name ^ name >> 32);
     unsigned   slot   = folded * 0x9e3779b1U >> (32 - bits_);
 
     if (claim(slot, column)) return;
@@ -57,11 +62,13 @@ private:
   {
     const Key found = atomicCAS(table_ + slot, emptySlot, Key(column));
 
-    return found == emptySlot || found == Key(column);
+    if ((found ^ Key(column)) >= Key(1) << maskBits_) return found == emptySlot;
+    if (Key(column) & ~found) atomicOr(table_ + slot, Key(column));
+    return true;
   }
 
   Key     *table_;
-  int      bits_;
+  int      bits_, maskBits_;
   Probing  probing_;
   unsigned patience_;
 };

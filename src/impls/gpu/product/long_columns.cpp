@@ -24,6 +24,11 @@ struct Span {
   GRAFT_ANYWHERE size_t words() const { return size_t(last - first) / bitsPerWord + 1; }
 };
 
+GRAFT_ANYWHERE Span allOf(const GraftCsr &b)
+{
+  return {0, b.columns - 1};
+}
+
 struct Shared {
   BlockWalk<false, blockThreads, walkAhead> walk;
   Span                                      spans[blockThreads / narrowestWave];
@@ -48,11 +53,11 @@ __device__ __forceinline__ Span findSpan(const Factors &f, GraftInt row, Shared 
   return span;
 }
 
+// Over a range of A's entries.
 template <class Clear, class Set>
-__device__ __forceinline__ void walkColumns(const Factors &f, GraftInt row, Shared &shared, Clear clear, Set set)
+__device__ __forceinline__ void walkColumns(const Factors &f, GraftInt first, GraftInt end, Shared &shared, Clear clear, Set set)
 {
-  const GraftInt first = f.a.starts[row], end = f.a.starts[row + 1];
-  const auto     branchAt = [&](size_t j) { return loadBranch<false>(f, first + j, end); };
+  const auto branchAt = [&](size_t j) { return loadBranch<false>(f, first + j, end); };
 
   shared.walk.run(f.b, end - first, branchAt, clear, set);
 }
@@ -68,19 +73,13 @@ struct ColumnBits {
 };
 
 // Each group sweeps one stretch of the bitmap, first to count and then to write.
-__device__ __forceinline__ void collectInBitmap(const Factors &f, GraftInt row, Span span, unsigned *bitmap, Shared &shared,
-                                                const Sink &sink)
+__device__ __forceinline__ void sweepBitmap(GraftInt row, Span span, const unsigned *bitmap, Shared &shared, const Sink &sink)
 {
   const Group  group(narrowestWave);
   const size_t words = span.words(), stretch = divideUp(words, blockThreads) * narrowestWave;
   const size_t first = threadIdx.x / narrowestWave * stretch, end = first + stretch < words ? first + stretch : words;
   GraftInt     mine = 0, count = 0;
 
-  const auto clear = [&] {
-    for (size_t w = threadIdx.x; w < words; w += blockThreads) bitmap[w] = 0;
-  };
-
-  walkColumns(f, row, shared, clear, ColumnBits{bitmap, span.first});
   for (size_t w = first + group.lane(); w < end; w += narrowestWave) mine += __popc(bitmap[w]);
   GraftInt  written = group.shuffle(scanBlock(mine, shared.counts, &count) - mine, 0);
   GraftInt *out     = sink.roomFor(row, count);
@@ -95,6 +94,17 @@ __device__ __forceinline__ void collectInBitmap(const Factors &f, GraftInt row, 
     }
     written += group.shuffle(upToMine, narrowestWave - 1);
   }
+}
+
+__device__ __forceinline__ void collectInBitmap(const Factors &f, GraftInt row, Span span, unsigned *bitmap, Shared &shared,
+                                                const Sink &sink)
+{
+  const auto clear = [&] {
+    for (size_t w = threadIdx.x; w < span.words(); w += blockThreads) bitmap[w] = 0;
+  };
+
+  walkColumns(f, f.a.starts[row], f.a.starts[row + 1], shared, clear, ColumnBits{bitmap, span.first});
+  sweepBitmap(row, span, bitmap, shared, sink);
 }
 
 // A bitonic network in which every comparison ascends. Empty slots end up last.
@@ -123,7 +133,7 @@ __device__ __forceinline__ void collectInTable(const Factors &f, GraftInt row, i
     for (size_t slot = threadIdx.x; slot < slots; slot += blockThreads) table[slot] = emptySlot;
   };
 
-  walkColumns(f, row, shared, clear, ColumnSet(table, bits, probing));
+  walkColumns(f, f.a.starts[row], f.a.starts[row + 1], shared, clear, ColumnSet(table, bits, probing, f.maskBits));
   for (size_t slot = threadIdx.x; slot < slots; slot += blockThreads) mine += table[slot] != emptySlot;
   scanBlock(mine, shared.counts, &count);
   GraftInt *out = sink.roomFor(row, count);
@@ -136,7 +146,7 @@ __device__ __forceinline__ void collectInTable(const Factors &f, GraftInt row, i
 
 GRAFT_ANYWHERE bool allColumnsFitShared(const GraftCsr &b)
 {
-  return Span{0, b.columns - 1}.words() * sizeof(unsigned) <= sharedTableBytes;
+  return allOf(b).words() * sizeof(unsigned) <= sharedTableBytes;
 }
 
 // The calls for shared and for global memory are apart so that the compiler knows which it addresses.
@@ -150,18 +160,45 @@ __global__ void __launch_bounds__(blockThreads)
     const GraftInt row = rows[k];
 
     if (row < 0) continue;
-    const Span   span       = allColumnsFitShared(f.b) ? Span{0, f.b.columns - 1} : findSpan(f, row, shared);
-    const int    bits       = hashBits(bounds[row]);
-    const size_t slots      = size_t(1) << bits;
-    const bool   bitmapFits = span.words() * sizeof(unsigned) <= sharedTableBytes;
-    const bool   tableFits  = slots * sizeof(Key) <= sharedTableBytes;
+    const bool   mayUseBitmap = f.maskBits == 0;
+    const Span   span         = !mayUseBitmap || allColumnsFitShared(f.b) ? allOf(f.b) : findSpan(f, row, shared);
+    const int    bits         = hashBits(bounds[row]);
+    const size_t slots        = size_t(1) << bits;
+    const bool   bitmapFits   = span.words() * sizeof(unsigned) <= sharedTableBytes;
+    const bool   tableFits    = slots * sizeof(Key) <= sharedTableBytes;
 
     if (bitmapFits) collectInBitmap(f, row, span, dynamicShared<unsigned>(), shared, sink);
     else if (tableFits) collectInTable(f, row, bits, probing, dynamicShared<Key>(), shared, sink);
-    else if (span.words() / wordsPerSlot <= slots) collectInBitmap(f, row, span, reinterpret_cast<unsigned *>(global), shared, sink);
+    else if (mayUseBitmap && span.words() / wordsPerSlot <= slots)
+      collectInBitmap(f, row, span, reinterpret_cast<unsigned *>(global), shared, sink);
     else collectInTable(f, row, bits, probing, reinterpret_cast<Key *>(global), shared, sink);
     __syncthreads();
   }
+}
+
+// Each of `parts` blocks marks the columns of its share of a row's entries.
+__global__ void __launch_bounds__(blockThreads)
+    markCrowdedKernel(Factors f, RowSet rows, size_t firstVisit, unsigned parts, unsigned *bitmaps)
+{
+  __shared__ Shared shared;
+  const size_t      turn = blockIdx.x / parts, part = blockIdx.x % parts;
+  const GraftInt    row = rows[firstVisit + turn];
+
+  if (row < 0) return;
+  const size_t     first = f.a.starts[row], entries = f.a.starts[row + 1] - first;
+  const ColumnBits bits = {bitmaps + turn * allOf(f.b).words(), 0};
+
+  walkColumns(
+      f, GraftInt(first + entries * part / parts), GraftInt(first + entries * (part + 1) / parts), shared, [] {}, bits);
+}
+
+__global__ void __launch_bounds__(blockThreads)
+    sweepCrowdedKernel(Span span, RowSet rows, size_t firstVisit, const unsigned *bitmaps, Sink sink)
+{
+  __shared__ Shared shared;
+  const GraftInt    row = rows[firstVisit + blockIdx.x];
+
+  if (row >= 0) sweepBitmap(row, span, bitmaps + blockIdx.x * span.words(), shared, sink);
 }
 
 } // namespace
@@ -176,7 +213,7 @@ GraftInt largestSharedBound(const GraftCsr &b)
 
 size_t scratchBytesPerShare(const GraftCsr &b, GraftInt largestBound)
 {
-  const size_t words = std::min(Span{0, b.columns - 1}.words(), (size_t(wordsPerSlot) << hashBits(largestBound)) + wordsPerSlot);
+  const size_t words = std::min(allOf(b).words(), (size_t(wordsPerSlot) << hashBits(largestBound)) + wordsPerSlot);
 
   return largestBound > largestSharedBound(b) ? divideUp(words * sizeof(unsigned), sizeof(Key)) * sizeof(Key) : 0;
 }
@@ -185,9 +222,28 @@ GraftStatus collectLongRows(const Factors &f, Method method, RowSet rows, const 
 {
   constexpr size_t mostBlocks = 1 << 22; // AMD allows a grid under 2^32 threads
   const size_t     blocks     = std::min(rows.visits, scratch.memory ? scratch.shares : mostBlocks);
-  const size_t     bytes      = std::min(sharedTableBytes, Span{0, f.b.columns - 1}.words() * sizeof(unsigned));
+  const size_t     bytes      = std::min(sharedTableBytes, allOf(f.b).words() * sizeof(unsigned));
 
   return blocks == 0 ? GRAFT_OK : launch(longColumnsKernel, {blocks, blockThreads, bytes}, f, method.probing, rows, bounds, scratch, sink);
+}
+
+size_t bitmapBytes(const GraftCsr &b)
+{
+  return allOf(b).words() * sizeof(unsigned);
+}
+
+GraftStatus collectCrowdedRows(const Factors &f, RowSet rows, size_t rowsAtOnce, const Sink &sink)
+{
+  for (size_t done = 0; done < rows.visits; done += rowsAtOnce) {
+    const size_t          count = std::min(rowsAtOnce, rows.visits - done);
+    const unsigned        parts = partsOfCrowded(count);
+    DeviceArray<unsigned> bitmaps;
+
+    GraftTry(bitmaps.allocateZeroed(count * allOf(f.b).words()));
+    GraftTry(launch(markCrowdedKernel, {count * parts, blockThreads}, f, rows, done, parts, bitmaps.get()));
+    GraftTry(launch(sweepCrowdedKernel, {count, blockThreads}, allOf(f.b), rows, done, bitmaps.get(), sink));
+  }
+  return GRAFT_OK;
 }
 
 } // namespace graft

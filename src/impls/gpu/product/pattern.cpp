@@ -1,6 +1,7 @@
 // The symbolic phase. Every row is collected once, which gives its count, and is written to a buffer if it has room there. The buffer
 // is then compacted into C, and rows that had no room are collected again, straight into C. The three ways of counting differ only in
 // the room that they give: none, the bound, or an estimate.
+#include "impls/gpu/product/column_tiles.hpp"
 #include "impls/gpu/product/rows.hpp"
 
 namespace graft
@@ -12,13 +13,16 @@ constexpr size_t sampledRows = 2048, shortestStride = 8;
 
 // Only short rows are sized by an estimate; a block's table follows the bound.
 struct Sizer {
-  const GraftInt *bounds;
-  GraftInt        sharedBound;
+  const GraftInt *startsOfA, *bounds;
+  GraftInt        mergedBound, sharedBound, crowd;
 
   __device__ int binFor(GraftInt row, GraftInt length) const
   {
-    const int bin = binOfLength(length);
+    const GraftInt entries = startsOfA[row + 1] - startsOfA[row];
+    const int      bin     = binOfLength(length);
 
+    if (entries > crowd) return crowdedBin;
+    if (entries <= mergeWays && bounds[row] <= mergedBound) return mergeBin;
     return bin == longBin && bounds[row] > sharedBound ? hugeBin : bin;
   }
 };
@@ -61,11 +65,6 @@ struct UnwrittenByCount {
   }
 };
 
-size_t bytesOf(const GraftCsr &a)
-{
-  return size_t(a.entries) * (sizeof(GraftInt) + sizeof(GraftScalar)) + size_t(a.rows) * sizeof(GraftInt);
-}
-
 // Very short rows of B are better taken in two steps, with twice as many rows of C under way.
 int lanesFor(size_t products, size_t entriesOfA)
 {
@@ -78,19 +77,54 @@ class Symbolic {
 public:
   Symbolic(const Factors &f, const GraftProductOptions &options) : f_(f), options_(options), rows_(f.a.rows) {}
 
-  GraftStatus run(GraftCsr *c, GraftProductSize *size, Method *method)
+  GraftStatus measure()
+  {
+    constexpr size_t smallArrayBytes = 32 << 10; // totals, samples and the work space of a scan
+    Totals           totals          = {};
+
+    GraftTry(reserve(rows_ * (2 * sizeof(GraftInt) + Bins::bytesPerRow + 1) + smallArrayBytes));
+    GraftTry(bounds_.allocate(rows_));
+    GraftTry(starts_.allocateZeroed(rows_ + 1));
+    GraftTry(findBounds(f_, bounds_.get(), starts_.get(), &totals));
+    products_     = totals.sum;
+    largestBound_ = GraftInt(totals.other);
+    method_       = {Probing(options_.probing), lanesFor(totals.sum, f_.a.entries)};
+    buffer_       = {starts_.get(), nullptr, roomUnit, 0, nullptr};
+    return reserveScratch();
+  }
+
+  size_t products() const { return products_; }
+  Method method() const { return method_; }
+
+  // Tiles cost a pass over B, and long rows are quicker in a bitmap.
+  bool suitsTiles() const
+  {
+    constexpr size_t leastUsesOfB = 8, largestBound = 16384;
+
+    return hasAmpleSpace() && products_ > leastUsesOfB * f_.b.entries &&
+           size_t(largestBound_) < std::min<size_t>(largestBound, f_.b.columns);
+  }
+
+  // If there are too many entries for an index, it only counts them.
+  GraftStatus find(GraftCsr *c, int64_t *entries)
   {
     Totals found = {};
 
-    GraftTry(measure(size));
     GraftTry(count(&found));
-    size->entries = int64_t(found.sum);
-    *method       = method_;
-    return size->entries > GRAFT_INT_MAX ? GRAFT_OK : write(GraftInt(found.sum), found.other > 0, c);
+    *entries = int64_t(found.sum);
+    return *entries > GRAFT_INT_MAX ? GRAFT_OK : write(GraftInt(found.sum), found.other > 0, c);
   }
 
 private:
-  Sizer sizer() const { return {bounds_.get(), largestSharedBound(f_.b)}; }
+  bool hasAmpleSpace() const { return options_.work_bytes == SIZE_MAX && options_.counting != GRAFT_COUNT_EXACT; }
+
+  size_t crowdedAtOnce() const { return hasAmpleSpace() && f_.maskBits == 0 ? bytesOf(f_.a) / bitmapBytes(f_.b) : 0; }
+
+  Sizer sizer() const
+  {
+    return {f_.a.starts, bounds_.get(), f_.maskBits == 0 ? longestMerged : 0, largestSharedBound(f_.b),
+            crowdedAtOnce() > 0 ? crowdOf(f_.a) : GraftInt(GRAFT_INT_MAX)};
+  }
 
   GraftStatus reserve(size_t bytes)
   {
@@ -101,26 +135,10 @@ private:
 
   size_t spareBytes() const { return options_.work_bytes - reserved_; }
 
-  GraftStatus measure(GraftProductSize *size)
-  {
-    constexpr size_t smallArrayBytes = 16 << 10; // totals, samples and the work space of a scan
-    Totals           totals          = {};
-
-    GraftTry(reserve(rows_ * (2 * sizeof(GraftInt) + Bins::bytesPerRow + 1) + smallArrayBytes));
-    GraftTry(bounds_.allocate(rows_));
-    GraftTry(starts_.allocateZeroed(rows_ + 1));
-    GraftTry(findBounds(f_, bounds_.get(), starts_.get(), &totals));
-    products_      = totals.sum;
-    size->products = int64_t(totals.sum);
-    method_        = {Probing(options_.probing), lanesFor(totals.sum, f_.a.entries)};
-    buffer_        = {starts_.get(), nullptr, roomUnit, 0, nullptr};
-    return reserveScratch(GraftInt(totals.other));
-  }
-
   // With less of it, huge rows take more turns.
-  GraftStatus reserveScratch(GraftInt largestBound)
+  GraftStatus reserveScratch()
   {
-    scratch_.bytesPerShare = scratchBytesPerShare(f_.b, largestBound);
+    scratch_.bytesPerShare = scratchBytesPerShare(f_.b, largestBound_);
     if (scratch_.bytesPerShare == 0) return GRAFT_OK;
     const size_t affordable = std::min(spareBytes() / 2, bytesOf(f_.a)) / scratch_.bytesPerShare;
 
@@ -136,13 +154,14 @@ private:
     Bins              bins;
 
     GraftTry(bins.build(rows, classify));
+    GraftTry(collectCrowdedRows(f_, bins.rows(crowdedBin), crowdedAtOnce(), sink));
     scratch.shares = std::min(scratch.shares, bins.count(hugeBin));
     GraftTry(memory.allocate(scratch.shares * scratch.bytesPerShare));
     scratch.memory = memory.get();
     GraftTry(collectLongRows(f_, method_, bins.rows(hugeBin), bounds_.get(), scratch, sink));
     GraftTry(collectLongRows(f_, method_, bins.rows(longBin), bounds_.get(), {}, sink));
     for (int bin = longBin - 1; bin >= firstShortBin; bin--) GraftTry(collectShortRows(f_, method_, bins.rows(bin), sink));
-    return GRAFT_OK;
+    return mergeColumns(f_, bins.rows(mergeBin), sink);
   }
 
   GraftStatus takeSample()
@@ -215,19 +234,50 @@ private:
   const GraftProductOptions     options_;
   const size_t                  rows_;
   size_t                        reserved_ = 0, products_ = 0;
-  Method                        method_  = {};
-  Scratch                       scratch_ = {};
-  Sink                          buffer_  = {};
+  GraftInt                      largestBound_ = 0;
+  Method                        method_       = {};
+  Scratch                       scratch_      = {};
+  Sink                          buffer_       = {};
   DeviceArray<GraftInt>         bounds_, roomStarts_, buffered_;
   DeviceArray<GraftInt>         starts_; // of C's rows; their counts at first
   DeviceArray<Estimator::Class> classes_;
 };
 
+// Leaves `entries` alone if tiles do not serve.
+GraftStatus findByTiles(const Factors &f, const GraftProductOptions &options, GraftCsr *c, int64_t *entries)
+{
+  TiledPattern b;
+  GraftCsr     tiled = {};
+  int64_t      tiles = 0;
+
+  GraftTry(b.build(f.b));
+  if (b.empty()) return GRAFT_OK;
+  {
+    Symbolic symbolic(b.after(f.a), options);
+
+    GraftTry(symbolic.measure());
+    GraftTry(symbolic.find(&tiled, &tiles));
+  }
+  const GraftStatus status = tiles > GRAFT_INT_MAX ? GRAFT_OK : b.expand(tiled, c, entries);
+
+  releasePattern(tiled);
+  return status;
+}
+
 } // namespace
 
 GraftStatus findPattern(const Factors &f, const GraftProductOptions &options, GraftCsr *c, GraftProductSize *size, Method *method)
 {
-  return Symbolic(f, options).run(c, size, method);
+  Symbolic symbolic(f, options);
+
+  GraftTry(symbolic.measure());
+  size->products           = int64_t(symbolic.products());
+  size->entries            = -1;
+  *method                  = symbolic.method();
+  const GraftStatus status = symbolic.suitsTiles() ? findByTiles(f, options, c, &size->entries) : GRAFT_OK;
+
+  if (status != GRAFT_OUT_OF_MEMORY) GraftTry(status); // columns may need less than tiles
+  return status == GRAFT_OK && size->entries >= 0 ? GRAFT_OK : symbolic.find(c, &size->entries);
 }
 
 } // namespace graft

@@ -1,7 +1,7 @@
 // The table's slots for products, and the plan: the rows of C in bins, for the numeric phase.
 #include <memory>
 
-#include "impls/gpu/product/product.hpp"
+#include "impls/gpu/product/segments.hpp"
 #include "impls/gpu/slots.hpp"
 
 struct GraftProductPlan {
@@ -20,10 +20,11 @@ struct ByLength {
 
   __device__ int operator()(GraftInt row) const
   {
-    const GraftInt length = startsOfC[row + 1] - startsOfC[row];
+    const GraftInt entries = startsOfA[row + 1] - startsOfA[row], length = startsOfC[row + 1] - startsOfC[row];
 
     if (length == 0) return noBin;
-    return startsOfA[row + 1] - startsOfA[row] == 1 ? singleBin : binOfLength(length);
+    if (entries == 1) return singleBin;
+    return entries <= mergeWays && length <= longestMerged ? mergeBin : binOfLength(length);
   }
 };
 
@@ -47,8 +48,7 @@ GraftStatus productSymbolic(const GraftCsr *a, const GraftCsr *b, const GraftPro
   const GraftStatus status = binRows(*plan, {*a, *b}, pattern, options->work_bytes);
 
   if (status != GRAFT_OK) {
-    runtimeOps.release(pattern.starts);
-    runtimeOps.release(pattern.indices);
+    releasePattern(pattern);
     return status;
   }
   *c      = pattern;
@@ -62,6 +62,7 @@ GraftStatus productNumeric(GraftProductPlan *plan, const GraftCsr *a, const Graf
 
   GraftTry(plan->segments.sum(f, *c));
   for (int bin = longBin - 1; bin >= firstShortBin; bin--) GraftTry(sumShortRows(f, plan->method, plan->bins.rows(bin), *c));
+  GraftTry(mergeValues(f, plan->bins.rows(mergeBin), *c));
   return copySingleRows(f, plan->method, plan->bins.rows(singleBin), *c);
 }
 

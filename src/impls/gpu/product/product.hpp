@@ -1,4 +1,4 @@
-// C = A B, row by row. The symbolic phase collects each row's columns in a hash table or a bitmap and sorts them. The numeric phase
+// C = A B, row by row. The symbolic phase collects each row's columns by a merge, or in a hash table or a bitmap. The numeric phase
 // finds each product's place in the known row, and adds in the order of A's entries, so it needs no floating-point atomics.
 #pragma once
 
@@ -9,7 +9,19 @@ namespace graft
 
 struct Factors {
   GraftCsr a, b;
+  int      maskBits = 0; // if not zero, the columns of b and of the product are tiles: see column_tiles.hpp
 };
+
+inline size_t bytesOf(const GraftCsr &a)
+{
+  return size_t(a.entries) * (sizeof(GraftInt) + sizeof(GraftScalar)) + size_t(a.rows) * sizeof(GraftInt);
+}
+
+inline void releasePattern(const GraftCsr &a)
+{
+  runtimeOps.release(a.starts);
+  runtimeOps.release(a.indices);
+}
 
 // How the kernels of one product work.
 struct Method {
@@ -19,6 +31,11 @@ struct Method {
 
 // The lanes that a short row gets: enough for a row of B, and for its share of the table.
 constexpr int narrowestGroup = 4;
+
+inline int widthFor(size_t items)
+{
+  return std::max(1 << log2Up(std::min<size_t>(items, narrowestWave)), narrowestGroup);
+}
 
 template <int rowCapacity, int lanes, int mostPerLane>
 struct Shape {
@@ -59,14 +76,32 @@ struct Sink {
   size_t          capacity;
   GraftInt       *columns;
 
+  struct Room {
+    GraftInt *columns;
+    size_t    size;
+  };
+
+  __device__ __forceinline__ Room roomOf(GraftInt row) const
+  {
+    if (!starts) return {};
+    const size_t first = size_t(starts[row]) * unit, end = min(size_t(starts[row + 1]) * unit, capacity);
+
+    return first <= end ? Room{columns + first, end - first} : Room{};
+  }
+
   __device__ __forceinline__ GraftInt *roomFor(GraftInt row, GraftInt count) const
   {
-    if (!starts) return nullptr;
-    const size_t first = size_t(starts[row]) * unit, end = first + count;
+    const Room room = roomOf(row);
 
-    return end <= size_t(starts[row + 1]) * unit && end <= capacity ? columns + first : nullptr;
+    return size_t(count) <= room.size ? room.columns : nullptr;
   }
 };
+
+// merge.cpp, for rows of A with at most `mergeWays` entries, and of C with at most `longestMerged`.
+constexpr int mergeWays = 8, longestMerged = 64;
+
+GraftStatus mergeColumns(const Factors &, RowSet, const Sink &);
+GraftStatus mergeValues(const Factors &, RowSet, const GraftCsr &c);
 
 // short_columns.cpp
 GraftStatus collectShortRows(const Factors &, Method, RowSet, const Sink &);
@@ -82,28 +117,13 @@ GraftInt    largestSharedBound(const GraftCsr &b);
 size_t      scratchBytesPerShare(const GraftCsr &b, GraftInt largestBound);
 GraftStatus collectLongRows(const Factors &, Method, RowSet, const GraftInt *bounds, Scratch, const Sink &);
 
+// A crowded row takes a bitmap over all of B's columns.
+size_t      bitmapBytes(const GraftCsr &b);
+GraftStatus collectCrowdedRows(const Factors &, RowSet, size_t rowsAtOnce, const Sink &);
+
 // short_values.cpp
 GraftStatus sumShortRows(const Factors &, Method, RowSet, const GraftCsr &c);
 GraftStatus copySingleRows(const Factors &, Method, RowSet, const GraftCsr &c);
-
-// long_values.cpp. A long row is cut by columns into segments, which are independent.
-struct Segment {
-  GraftInt first, length; // in C's entries
-  GraftInt firstOfA, endOfA;
-  bool     hasCutBelow, hasCutAbove;
-  size_t   cuts; // where its lower cuts begin: for each entry of A, the first entry of B's row that reaches the segment
-};
-
-class Segments {
-public:
-  GraftStatus build(const Factors &, RowSet, const GraftCsr &c, size_t spareBytes);
-  GraftStatus sum(const Factors &, const GraftCsr &c) const;
-
-private:
-  size_t                count_ = 0;
-  DeviceArray<Segment>  list_;
-  DeviceArray<GraftInt> cuts_;
-};
 
 // pattern.cpp. As the table's symbolic slot, but for the plan.
 GraftStatus findPattern(const Factors &, const GraftProductOptions &, GraftCsr *c, GraftProductSize *, Method *);

@@ -9,25 +9,6 @@ namespace
 
 using Count = unsigned long long;
 
-__device__ __forceinline__ void addTo(Count *total, Count mine)
-{
-  const Group group(narrowestWave);
-
-  mine = sumGroup(group, mine);
-  if (group.lane() == 0 && mine > 0) atomicAdd(total, mine);
-}
-
-// Launches a kernel whose last parameter receives the totals, and returns them.
-template <class Result, class Kernel, class... Arguments>
-GraftStatus total(Result *result, Kernel kernel, size_t rows, Arguments... arguments)
-{
-  DeviceArray<Result> onDevice;
-
-  GraftTry(onDevice.allocateZeroed(1));
-  GraftTry(launch(kernel, loopingShape(rows), arguments..., onDevice.get()));
-  return fetch(onDevice.get(), result);
-}
-
 __device__ __forceinline__ Count countProducts(const Factors &f, size_t first, GraftInt end, int stride)
 {
   Count products = 0;
@@ -37,8 +18,37 @@ __device__ __forceinline__ Count countProducts(const Factors &f, size_t first, G
   return products;
 }
 
-// A lane counts its own row, unless that is long: then its whole group does.
-__global__ void boundsKernel(Factors f, GraftInt *bounds, GraftInt *counts, Totals *totals)
+struct Bounds {
+  GraftInt *bounds, *counts;
+
+  // Returns the bound.
+  __device__ GraftInt set(const Factors &f, size_t row, GraftInt entries, Count products) const
+  {
+    counts[row]        = GraftInt(min(products, Count(f.b.columns)));
+    return bounds[row] = entries > 1 ? GraftInt(min(products, Count(f.b.columns))) : 0;
+  }
+};
+
+struct BoundTotals {
+  Totals totals;
+  Count  crowdedRows;
+};
+
+struct CrowdedRow {
+  Count    products;
+  GraftInt row;
+};
+
+__device__ __forceinline__ void raiseTo(Count *largest, Count mine)
+{
+  const Group group(narrowestWave);
+
+  mine = maxGroup(group, mine);
+  if (group.lane() == 0) atomicMax(largest, mine);
+}
+
+// A lane counts its own row, unless that is long: then its whole group does. A crowded row is only listed.
+__global__ void boundsKernel(Factors f, GraftInt crowd, Bounds out, CrowdedRow *crowded, BoundTotals *totals)
 {
   const Group group(narrowestWave);
   Count       allProducts = 0, largest = 0;
@@ -46,26 +56,44 @@ __global__ void boundsKernel(Factors f, GraftInt *bounds, GraftInt *counts, Tota
   for (size_t row = threadInGrid(); row - group.lane() < size_t(f.a.rows); row += threadsInGrid()) {
     const bool     exists = row < size_t(f.a.rows);
     const GraftInt first = exists ? f.a.starts[row] : 0, end = exists ? f.a.starts[row + 1] : 0;
-    const bool     isLong   = end - first > narrowestWave;
+    const bool     isLong = end - first > narrowestWave, isCrowded = end - first > crowd;
     Count          products = isLong ? 0 : countProducts(f, first, end, 1);
 
-    for (LaneMask waiting = group.ballot(isLong); waiting != 0; waiting &= waiting - 1) {
+    for (LaneMask waiting = group.ballot(isLong && !isCrowded); waiting != 0; waiting &= waiting - 1) {
       const int   lane  = __ffsll(waiting) - 1;
       const Count share = countProducts(f, size_t(group.shuffle(first, lane)) + group.lane(), group.shuffle(end, lane), narrowestWave);
       const Count sum   = sumGroup(group, share);
 
       if (lane == group.lane()) products = sum;
     }
-    const auto bound = GraftInt(min(products, Count(f.b.columns)));
-
-    if (exists) bounds[row] = end - first > 1 ? bound : 0;
-    if (exists) counts[row] = bound;
-    if (end - first > 1) largest = max(largest, Count(bound));
+    if (isCrowded) crowded[atomicAdd(&totals->crowdedRows, 1ULL)] = {0, GraftInt(row)};
+    else if (exists) largest = max(largest, Count(out.set(f, row, end - first, products)));
     allProducts += products;
   }
-  addTo(&totals->sum, allProducts);
-  largest = maxGroup(group, largest);
-  if (group.lane() == 0) atomicMax(&totals->other, largest);
+  addToTotal(&totals->totals.sum, allProducts);
+  raiseTo(&totals->totals.other, largest);
+}
+
+__global__ void countCrowdedKernel(Factors f, unsigned parts, CrowdedRow *crowded)
+{
+  CrowdedRow  &mine  = crowded[blockIdx.x / parts];
+  const size_t first = size_t(f.a.starts[mine.row]) + size_t(blockIdx.x % parts) * blockThreads + threadIdx.x;
+
+  addToTotal(&mine.products, countProducts(f, first, f.a.starts[mine.row + 1], int(parts * blockThreads)));
+}
+
+__global__ void boundCrowdedKernel(Factors f, size_t count, const CrowdedRow *crowded, Bounds out, Totals *totals)
+{
+  Count products = 0, largest = 0;
+
+  for (size_t k = threadInGrid(); k < count; k += threadsInGrid()) {
+    const GraftInt row = crowded[k].row;
+
+    products += crowded[k].products;
+    largest = max(largest, Count(out.set(f, row, f.a.starts[row + 1] - f.a.starts[row], crowded[k].products)));
+  }
+  addToTotal(&totals->sum, products);
+  raiseTo(&totals->other, largest);
 }
 
 __global__ void recordKernel(RowSample rows, GraftInt limit, const GraftInt *bounds, const GraftInt *counts, Estimator estimator)
@@ -95,8 +123,8 @@ __global__ void roomsKernel(size_t rows, const GraftInt *bounds, Estimator estim
     if (!estimator.classes) expected += bound;
     if (found.samples > 0) expected += min(Count(bound), Count(float(found.sum) / float(found.samples)));
   }
-  addTo(&totals->sum, units);
-  addTo(&totals->other, expected);
+  addToTotal(&totals->sum, units);
+  addToTotal(&totals->other, expected);
 }
 
 struct CountTotals {
@@ -115,9 +143,9 @@ __global__ void sumCountsKernel(size_t rows, const GraftInt *bounds, Sink buffer
     else entries += count;
     unwritten += bounds[row] > 0 && (count == Sink::overflowed || !buffer.roomFor(GraftInt(row), count));
   }
-  addTo(&out->totals.sum, entries);
-  addTo(&out->totals.other, unwritten);
-  addTo(&out->overflowed, overflowed);
+  addToTotal(&out->totals.sum, entries);
+  addToTotal(&out->totals.other, unwritten);
+  addToTotal(&out->overflowed, overflowed);
 }
 
 __global__ void compactKernel(Factors f, int width, const GraftInt *bounds, Sink buffer, GraftCsr c)
@@ -137,7 +165,20 @@ __global__ void compactKernel(Factors f, int width, const GraftInt *bounds, Sink
 
 GraftStatus findBounds(const Factors &f, GraftInt *bounds, GraftInt *counts, Totals *totals)
 {
-  return total(totals, boundsKernel, f.a.rows, f, bounds, counts);
+  const Bounds            out = {bounds, counts};
+  DeviceArray<CrowdedRow> crowded;
+  BoundTotals             found = {};
+
+  GraftTry(crowded.allocate(f.a.entries / crowdOf(f.a)));
+  GraftTry(launchForTotals(&found, boundsKernel, f.a.rows, f, crowdOf(f.a), out, crowded.get()));
+  *totals = found.totals;
+  if (found.crowdedRows == 0) return GRAFT_OK;
+  const unsigned parts = partsOfCrowded(found.crowdedRows);
+
+  GraftTry(launch(countCrowdedKernel, {found.crowdedRows * parts, blockThreads}, f, parts, crowded.get()));
+  GraftTry(launchForTotals(totals, boundCrowdedKernel, found.crowdedRows, f, found.crowdedRows, crowded.get(), out));
+  *totals = {totals->sum + found.totals.sum, std::max(totals->other, found.totals.other)};
+  return GRAFT_OK;
 }
 
 GraftStatus recordSamples(RowSample rows, GraftInt limit, const GraftInt *bounds, const GraftInt *counts, Estimator estimator)
@@ -147,14 +188,14 @@ GraftStatus recordSamples(RowSample rows, GraftInt limit, const GraftInt *bounds
 
 GraftStatus sizeRooms(size_t rows, const GraftInt *bounds, Estimator estimator, GraftInt *rooms, Totals *totals)
 {
-  return total(totals, roomsKernel, rows, rows, bounds, estimator, rooms);
+  return launchForTotals(totals, roomsKernel, rows, rows, bounds, estimator, rooms);
 }
 
 GraftStatus sumCounts(size_t rows, const GraftInt *bounds, const Sink &buffer, Totals *totals, bool *anyOverflowed)
 {
   CountTotals result = {};
 
-  GraftTry(total(&result, sumCountsKernel, rows, rows, bounds, buffer));
+  GraftTry(launchForTotals(&result, sumCountsKernel, rows, rows, bounds, buffer));
   *totals        = result.totals;
   *anyOverflowed = result.overflowed > 0;
   return GRAFT_OK;
@@ -163,8 +204,7 @@ GraftStatus sumCounts(size_t rows, const GraftInt *bounds, const Sink &buffer, T
 GraftStatus compact(const Factors &f, const GraftInt *bounds, const Sink &buffer, const GraftCsr &c)
 {
   if (c.entries == 0) return GRAFT_OK;
-  const int width =
-      std::clamp(1 << log2Up(std::min<size_t>(divideUp(c.entries / c.rows, walkAhead), narrowestWave)), narrowestGroup, narrowestWave);
+  const int width = widthFor(divideUp(c.entries / c.rows, walkAhead));
 
   return launchThreads(compactKernel, size_t(c.rows) * width, f, width, bounds, buffer, c);
 }

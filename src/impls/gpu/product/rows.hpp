@@ -11,6 +11,14 @@ struct Totals {
   unsigned long long sum, other;
 };
 
+// A row is crowded if it has more entries than this: more than its share, when A is dealt to all the blocks that a card can hold.
+constexpr int mostCrowdedRows = 1024;
+
+inline GraftInt crowdOf(const GraftCsr &a)
+{
+  return std::max<GraftInt>(a.entries / mostCrowdedRows + 1, 8 * blockThreads);
+}
+
 // A row of A with under two entries, or without products, gets its count and a bound of zero. Any other gets a bound on its count.
 // The totals are the products and the largest bound.
 GraftStatus findBounds(const Factors &, GraftInt *bounds, GraftInt *counts, Totals *);

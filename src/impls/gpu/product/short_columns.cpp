@@ -94,7 +94,7 @@ __device__ __forceinline__ void writeSorted(Key *table, int count, GraftInt *out
   for (int k = group.lane(); k < count; k += width) out[k] = GraftInt(table[k + k / perLane]);
 }
 
-template <int width, int capacity>
+template <int width, int capacity, bool isTiled>
 __global__ void __launch_bounds__(blockThreads) shortColumnsKernel(Factors f, Probing probing, RowSet rows, Sink sink)
 {
   constexpr int  slots = 2 * capacity, bits = log2Up(slots);
@@ -104,7 +104,7 @@ __global__ void __launch_bounds__(blockThreads) shortColumnsKernel(Factors f, Pr
   if (!team().ballot(row >= 0)) return;
   auto                   &bench = dynamicShared<Workbench<width, capacity>>()[threadIdx.x / width];
   GroupWalk<false, width> walk(f, row);
-  ColumnSet               set(bench.table, bits, probing);
+  ColumnSet               set(bench.table, bits, probing, isTiled ? f.maskBits : 0);
 
 #pragma unroll
   for (int slot = 0; slot < slots; slot += width) bench.table[slot + group.lane()] = emptySlot;
@@ -124,9 +124,9 @@ GraftStatus collectShortRows(const Factors &f, Method method, RowSet rows, const
   if (rows.visits == 0) return GRAFT_OK;
   return withShape<mostKeysPerLane>(rows.bin, method, [&](auto shape) {
     constexpr int width = decltype(shape)::width, capacity = decltype(shape)::capacity;
+    const auto    kernel = f.maskBits > 0 ? shortColumnsKernel<width, capacity, true> : shortColumnsKernel<width, capacity, false>;
 
-    return launch(shortColumnsKernel<width, capacity>, groupsShape(rows.visits, width, sizeof(Workbench<width, capacity>)), f,
-                  method.probing, rows, sink);
+    return launch(kernel, groupsShape(rows.visits, width, sizeof(Workbench<width, capacity>)), f, method.probing, rows, sink);
   });
 }
 

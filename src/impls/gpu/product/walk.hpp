@@ -20,6 +20,19 @@ __device__ __forceinline__ Group team()
   return Group(narrowestWave);
 }
 
+// The sum up to and including this lane.
+template <class T>
+__device__ __forceinline__ T scanGroup(Group group, T value)
+{
+#pragma unroll
+  for (int distance = 1; distance < group.width(); distance *= 2) {
+    const T before = group.shuffleUp(value, distance);
+
+    if (group.lane() >= distance) value = value + before;
+  }
+  return value;
+}
+
 // An entry of A, and its row of B.
 template <bool withValues>
 struct Branch;
