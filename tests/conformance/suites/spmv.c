@@ -19,13 +19,15 @@ static const Shape irregular[] = {
     {"rows near 128", .rows = 30, .columns = 700, .length = 126, .extra = 4, .band = 140},
     {"rows near 512", .rows = 12, .columns = 2000, .length = 510, .extra = 4, .band = 520},
     {"long rows among short", .rows = 300, .columns = 4500, .extra = 6, .long_every = 140, .long_length = 4400},
+    {"cut rows in a run", .rows = 9, .columns = 4000, .length = 1400, .extra = 2000},
     {"tiles of empty rows", .rows = 5000, .columns = 50, .long_every = 2400, .long_length = 3},
 };
 
-/* Many rows of similar length go into slices of 32, whose columns are short offsets where they fit. */
+/* Many short rows go into slices of 32, whose columns are short offsets where they fit. */
 static const Shape regular[] = {
     {"band", .rows = 1101, .columns = 1101, .length = 5, .band = 40},
     {"ragged band", .rows = 2003, .columns = 1900, .length = 9, .extra = 1, .band = 90, .empty_every = 41},
+    {"uneven rows, which are sorted", .rows = 3001, .columns = 3001, .length = 4, .extra = 10, .band = 90},
     {"columns far apart", .rows = 417, .columns = 200000, .length = 2},
 };
 

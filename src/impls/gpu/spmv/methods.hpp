@@ -28,10 +28,11 @@ private:
   size_t                   count_      = 0;
   GraftInt                 longestRow_ = 0;
   DeviceArray<Corner>      corners_;
-  DeviceArray<GraftScalar> carries_; // only if a row may be cut
+  DeviceArray<GraftScalar> carries_; // these two only if a row may be cut
+  DeviceArray<unsigned>    arrivals_;
 };
 
-// For short rows of similar length: a private copy in slices of rows, stored by columns, with 16-bit offsets in place of indices.
+// For short rows: a private copy in slices of rows, stored by columns, with 16-bit offsets in place of indices.
 class Slices {
 public:
   struct View {
@@ -39,6 +40,7 @@ public:
     GraftInt       *bases;   // of each column's offsets; negative if they would not fit
     uint16_t       *offsets; // for each row of each column
     GraftScalar    *values;
+    const uint8_t  *order; // optional: for each place, its row among those of its block
   };
 
   // Stays empty if the copy would not pay, or there is no memory for it.
@@ -52,12 +54,19 @@ public:
   static GraftStatus formDots(const GraftCsr &, Operands, double *dots);
 
 private:
+  struct Measures {
+    GraftInt           columns;
+    unsigned long long wideColumns;
+  };
+
+  GraftStatus measure(const GraftCsr &, Measures *);
   GraftStatus tryToBuild(const GraftCsr &);
-  View        view() const { return {starts_.get(), bases_.get(), offsets_.get(), values_.get()}; }
+  View        view() const { return {starts_.get(), bases_.get(), offsets_.get(), values_.get(), order_.get()}; }
 
   DeviceArray<GraftInt>    starts_, bases_;
   DeviceArray<uint16_t>    offsets_;
   DeviceArray<GraftScalar> values_;
+  DeviceArray<uint8_t>     order_;
 };
 
 // z = A x for a square matrix with rows, and dots[s] = the real part of x.z over slice s.

@@ -1,5 +1,6 @@
 // SpMV on slices. Column j of a slice holds entry j of each of its rows, side by side, so a thread for each row reads in step with its
 // neighbours. Their column indices are usually close together, and are kept as a base and 16-bit offsets: 10 bytes an entry, not 12.
+// If padding would take too much, the rows of each block are first sorted by length.
 #include "impls/cg.h"
 #include "impls/gpu/post.hpp"
 #include "impls/gpu/spmv/methods.hpp"
@@ -12,16 +13,25 @@ namespace
 constexpr uint16_t padding = UINT16_MAX; // the offset where a row has ended
 constexpr GraftInt wide    = -1;         // the base of a column whose indices are read from the matrix itself
 
+static_assert(blockThreads <= UINT8_MAX + 1);
+
+__device__ __forceinline__ size_t rowOfThread(const Slices::View &slices)
+{
+  return slices.order ? threadInGrid() - threadIdx.x + slices.order[threadInGrid()] : threadInGrid();
+}
+
 // One thread's row, in a slice that may reach past the matrix.
 struct Row {
   size_t   slice;
   GraftInt first, length;
 
-  __device__ explicit Row(const GraftCsr &a) : slice(threadInGrid() / sliceRows), first(0), length(0)
+  __device__ Row(const GraftCsr &a, const Slices::View &slices) : slice(threadInGrid() / sliceRows), first(0), length(0)
   {
     if (threadInGrid() >= size_t(a.rows)) return;
-    first  = a.starts[threadInGrid()];
-    length = a.starts[threadInGrid() + 1] - first;
+    const size_t row = rowOfThread(slices);
+
+    first  = a.starts[row];
+    length = a.starts[row + 1] - first;
   }
 
   __device__ bool sliceExists(const GraftCsr &a) const { return slice * sliceRows < size_t(a.rows); }
@@ -39,10 +49,23 @@ __device__ __forceinline__ GraftInt baseOf(Group group, bool present, GraftInt i
   return group.ballot(present && index - lowest >= padding) ? wide : lowest;
 }
 
-__global__ void measureKernel(GraftCsr a, GraftInt *widths, unsigned long long *wideColumns)
+// Longest first, and otherwise as they were. Places past the matrix therefore stay last.
+__global__ void __launch_bounds__(blockThreads) sortKernel(GraftCsr a, uint8_t *order)
+{
+  __shared__ int keys[blockThreads];
+  const int      key   = int(Row(a, {}).length) * blockThreads - int(threadIdx.x);
+  int            place = 0;
+
+  keys[threadIdx.x] = key;
+  __syncthreads();
+  for (const int other : keys) place += other > key;
+  if (threadInGrid() < size_t(a.rows)) order[threadInGrid() - threadIdx.x + place] = uint8_t(threadIdx.x);
+}
+
+__global__ void measureKernel(GraftCsr a, Slices::View slices, GraftInt *widths, unsigned long long *wideColumns)
 {
   const Group group(sliceRows);
-  const Row   row(a);
+  const Row   row(a, slices);
   unsigned    count = 0;
 
   if (!row.sliceExists(a)) return;
@@ -56,7 +79,7 @@ __global__ void measureKernel(GraftCsr a, GraftInt *widths, unsigned long long *
 __global__ void copyIndicesKernel(GraftCsr a, Slices::View slices)
 {
   const Group group(sliceRows);
-  const Row   row(a);
+  const Row   row(a, slices);
 
   if (!row.sliceExists(a)) return;
   for (GraftInt j = 0, column = slices.starts[row.slice]; column < slices.starts[row.slice + 1]; j++, column++) {
@@ -68,13 +91,24 @@ __global__ void copyIndicesKernel(GraftCsr a, Slices::View slices)
   }
 }
 
+// A thread reads whole sectors of its row at once, before the rows of other threads drive them from the cache.
 __global__ void copyValuesKernel(GraftCsr a, Slices::View slices)
 {
-  const Row row(a);
+  constexpr int ahead = 16;
+  const Row     row(a, slices);
 
   if (!row.sliceExists(a)) return;
-  for (GraftInt j = 0, column = slices.starts[row.slice]; column < slices.starts[row.slice + 1]; j++, column++) {
-    slices.values[slotOf(column)] = j < row.length ? a.values[row.first + j] : GraftScalar(0);
+  const GraftInt first = slices.starts[row.slice], width = slices.starts[row.slice + 1] - first;
+
+  for (int done = 0; done < width; done += ahead) {
+    GraftScalar values[ahead];
+
+#pragma unroll
+    for (int j = 0; j < ahead; j++) values[j] = done + j < row.length ? a.values[row.first + done + j] : GraftScalar(0);
+#pragma unroll
+    for (int j = 0; j < ahead; j++) {
+      if (done + j < width) slices.values[slotOf(first + done + j)] = values[j];
+    }
   }
 }
 
@@ -129,8 +163,8 @@ struct Batch {
 
 __device__ __forceinline__ GraftScalar sumRow(const GraftCsr &a, const Slices::View &slices, size_t row, const GraftScalar *x)
 {
-  const GraftInt first = slices.starts[row / sliceRows];
-  const int      width = int(slices.starts[row / sliceRows + 1] - first);
+  const GraftInt first = slices.starts[threadInGrid() / sliceRows];
+  const int      width = int(slices.starts[threadInGrid() / sliceRows + 1] - first);
   GraftScalar    sum   = 0;
 
   for (int done = 0; done < width; done += Batch::size) {
@@ -144,9 +178,8 @@ __device__ __forceinline__ GraftScalar sumRow(const GraftCsr &a, const Slices::V
 
 __global__ void __launch_bounds__(blockThreads) slicesKernel(GraftCsr a, Slices::View slices, Operands v)
 {
-  const size_t row = threadInGrid();
-
-  if (row >= size_t(a.rows)) return;
+  if (threadInGrid() >= size_t(a.rows)) return;
+  const size_t      row = rowOfThread(slices);
   const GraftScalar sum = sumRow(a, slices, row, v.x);
 
   v.z[row] = v.y ? sum + v.y[row] : sum;
@@ -172,24 +205,37 @@ __global__ void __launch_bounds__(blockThreads) dotsKernel(GraftCsr a, Slices::V
 
 } // namespace
 
-GraftStatus Slices::tryToBuild(const GraftCsr &a)
+GraftStatus Slices::measure(const GraftCsr &a, Measures *measures)
 {
-  constexpr size_t                columnBytes = sliceRows * (sizeof(GraftScalar) + sizeof(uint16_t)) + sizeof(GraftInt);
-  const size_t                    count       = divideUp(a.rows, sliceRows);
-  DeviceArray<unsigned long long> wideOnDevice;
-  unsigned long long              wideColumns = 0;
-  GraftInt                        columns     = 0;
+  const size_t                    count = divideUp(a.rows, sliceRows);
+  DeviceArray<unsigned long long> wideColumns;
 
   GraftTry(starts_.allocateZeroed(count + 1));
-  GraftTry(wideOnDevice.allocateZeroed(1));
-  GraftTry(launchThreads(measureKernel, a.rows, a, starts_.get(), wideOnDevice.get()));
+  GraftTry(wideColumns.allocateZeroed(1));
+  GraftTry(launchThreads(measureKernel, a.rows, a, view(), starts_.get(), wideColumns.get()));
   GraftTry(primitives.exclusiveScan(count + 1, starts_.get(), starts_.get()));
-  GraftTry(fetch(starts_.get() + count, &columns));
-  GraftTry(fetch(wideOnDevice.get(), &wideColumns));
-  const size_t csrBytes = size_t(a.entries) * (sizeof(GraftScalar) + sizeof(GraftInt)) + size_t(a.rows) * sizeof(GraftInt);
+  GraftTry(fetch(starts_.get() + count, &measures->columns));
+  return fetch(wideColumns.get(), &measures->wideColumns);
+}
 
+GraftStatus Slices::tryToBuild(const GraftCsr &a)
+{
   // With the tiles and the diagonal's positions, a matrix is to take no more than twice its own bytes.
-  if (size_t(columns) * columnBytes + size_t(a.rows) * sizeof(GraftInt) > csrBytes || wideColumns > size_t(columns) / 8) return GRAFT_OK;
+  constexpr size_t columnBytes  = sliceRows * (sizeof(GraftScalar) + sizeof(uint16_t)) + sizeof(GraftInt);
+  const size_t     allowedBytes = size_t(a.entries) * (sizeof(GraftScalar) + sizeof(GraftInt));
+  Measures         measures     = {};
+  const auto       isNarrow     = [&] { return measures.wideColumns <= size_t(measures.columns) / 8; };
+  const auto       fits         = [&] { return size_t(measures.columns) * columnBytes + (order_.get() ? a.rows : 0) <= allowedBytes; };
+
+  GraftTry(measure(a, &measures));
+  if (isNarrow() && !fits()) {
+    GraftTry(order_.allocate(a.rows));
+    GraftTry(launchThreads(sortKernel, a.rows, a, order_.get()));
+    GraftTry(measure(a, &measures));
+  }
+  if (!isNarrow() || !fits()) return GRAFT_OK;
+  const GraftInt columns = measures.columns;
+
   GraftTry(bases_.allocate(columns));
   GraftTry(offsets_.allocate(size_t(columns) * sliceRows));
   GraftTry(values_.allocate(size_t(columns) * sliceRows));
@@ -205,6 +251,7 @@ GraftStatus Slices::build(const GraftCsr &a)
     starts_.reset();
     bases_.reset();
     offsets_.reset();
+    order_.reset();
   }
   return status == GRAFT_OUT_OF_MEMORY ? GRAFT_OK : status;
 }
@@ -221,7 +268,9 @@ GraftStatus Slices::multiply(const GraftCsr &a, Operands v) const
 
 GraftStatus Slices::multiplyWithDots(const GraftCsr &a, Operands v, double *dots) const
 {
-  return launchThreads(dotsKernel<true>, a.rows, a, view(), v, dots);
+  if (!order_.get()) return launchThreads(dotsKernel<true>, a.rows, a, view(), v, dots);
+  GraftTry(multiply(a, v));
+  return formDots(a, v, dots);
 }
 
 GraftStatus Slices::formDots(const GraftCsr &a, Operands v, double *dots)

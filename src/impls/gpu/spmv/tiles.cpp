@@ -1,5 +1,6 @@
 // SpMV on compressed rows. The path through rows and entries is cut into tiles of about equal length. A block streams its tile's
-// products into shared memory and then sums them by row. Only a very long row is cut; a second kernel adds its pieces in order.
+// products into shared memory and then sums them by row. Only a very long row is cut, and the last of its blocks to finish adds
+// its pieces in order.
 #include "impls/gpu/post.hpp"
 #include "impls/gpu/spmv/methods.hpp"
 
@@ -12,6 +13,12 @@ using Corner = Tiles::Corner;
 
 constexpr int itemsPerThread = 8, capacity = itemsPerThread * blockThreads;
 constexpr int longestWholeRow = 512, tileLength = capacity - longestWholeRow;
+
+// Both have a place for each tile. Counts are zero between kernels.
+struct Cuts {
+  GraftScalar *carries;
+  unsigned    *arrivals;
+};
 
 __global__ void findCornersKernel(GraftCsr a, size_t tiles, Corner *corners)
 {
@@ -95,13 +102,29 @@ __device__ __forceinline__ void deliver(const Tile &tile, int row, GraftScalar s
   else v.z[r] = v.y ? sum + v.y[r] : sum;
 }
 
+// By one group, once its block has delivered a piece of a cut row. The tile in which the row ends has left its own in z.
+__device__ __forceinline__ void joinPieces(Group group, const GraftCsr &a, GraftInt row, const Cuts &cuts, GraftScalar *z)
+{
+  const size_t first = (size_t(row) + a.starts[row]) / tileLength, last = (size_t(row) + a.starts[row + 1]) / tileLength;
+  GraftScalar  sum = 0;
+
+  __threadfence();
+  if (!group.ballot(group.lane() == 0 && atomicAdd(&cuts.arrivals[last], 1U) == last - first)) return;
+  __threadfence();
+  for (size_t tile = first + group.lane(); tile < last; tile += group.width()) sum = sum + cuts.carries[tile];
+  sum = sumGroup(group, sum);
+  if (group.lane() != 0) return;
+  z[row]              = z[row] + sum;
+  cuts.arrivals[last] = 0;
+}
+
 template <bool hasLongRows>
-__global__ void __launch_bounds__(blockThreads) tilesKernel(GraftCsr a, const Corner *corners, Operands v, GraftScalar *carries)
+__global__ void __launch_bounds__(blockThreads) tilesKernel(GraftCsr a, const Corner *corners, Operands v, Cuts cuts)
 {
   __shared__ GraftScalar products[padded(capacity)];
   __shared__ int         longRows[capacity / longestShortRow], longRowCount;
   const Tile             tile  = {corners[blockIdx.x], corners[blockIdx.x + 1]};
-  const int              rows  = tile.rows() + (hasLongRows && carries);
+  const int              rows  = tile.rows() + (hasLongRows && cuts.carries);
   Piece                  piece = int(threadIdx.x) < rows ? tile.pieceOf(a, int(threadIdx.x)) : Piece{};
 
   if (hasLongRows && threadIdx.x == 0) longRowCount = 0;
@@ -115,7 +138,7 @@ __global__ void __launch_bounds__(blockThreads) tilesKernel(GraftCsr a, const Co
       longRows[atomicAdd(&longRowCount, 1)] = row;
     } else if (piece.end > piece.first || v.y != v.z || row == tile.rows()) {
       for (int k = piece.first; k < piece.end; k++) sum = sum + products[padded(k)];
-      deliver(tile, row, sum, v, carries);
+      deliver(tile, row, sum, v, cuts.carries);
     }
   }
   if (!hasLongRows) return;
@@ -128,24 +151,15 @@ __global__ void __launch_bounds__(blockThreads) tilesKernel(GraftCsr a, const Co
     piece = tile.pieceOf(a, longRows[j]);
     for (int k = piece.first + group.lane(); k < piece.end; k += group.width()) sum = sum + products[padded(k)];
     sum = sumGroup(group, sum);
-    if (group.lane() == 0) deliver(tile, longRows[j], sum, v, carries);
+    if (group.lane() == 0) deliver(tile, longRows[j], sum, v, cuts.carries);
   }
-}
+  if (!cuts.arrivals) return;
+  const int  mine      = int(threadIdx.x) / group.width();
+  const bool endsCut   = mine == 0 && tile.rows() > 0 && tile.from.entry > a.starts[tile.from.row];
+  const bool carriesOn = mine == 1 && tile.to.entry > a.starts[tile.to.row];
 
-// The group of the first tile that leaves a row unfinished adds up what all tiles carried for it.
-__global__ void addCarriesKernel(GraftCsr a, size_t tiles, const Corner *corners, const GraftScalar *carries, GraftScalar *z)
-{
-  const Group  group(narrowestWave);
-  const size_t first = threadInGrid() / narrowestWave;
-  GraftScalar  sum   = 0;
-
-  if (first >= tiles) return;
-  const GraftInt row = corners[first + 1].row;
-
-  if (row == a.rows || (first > 0 && corners[first].row == row) || a.starts[row + 1] - a.starts[row] <= longestWholeRow) return;
-  for (size_t tile = first + group.lane(); tile < tiles && corners[tile + 1].row == row; tile += narrowestWave) sum = sum + carries[tile];
-  sum = sumGroup(group, sum);
-  if (group.lane() == 0) z[row] = z[row] + sum;
+  __syncthreads();
+  if (endsCut || carriesOn) joinPieces(group, a, endsCut ? tile.from.row : tile.to.row, cuts, v.z);
 }
 
 } // namespace
@@ -162,16 +176,16 @@ GraftStatus Tiles::build(const GraftCsr &a)
   GraftTry(launchThreads(longestRowKernel, a.rows, a, longestOnDevice.get()));
   GraftTry(fetch(longestOnDevice.get(), &longest));
   longestRow_ = GraftInt(longest);
-  return longestRow_ > longestWholeRow ? carries_.allocate(count_) : GRAFT_OK;
+  if (longestRow_ <= longestWholeRow) return GRAFT_OK;
+  GraftTry(carries_.allocate(count_));
+  return arrivals_.allocateZeroed(count_);
 }
 
 GraftStatus Tiles::multiply(const GraftCsr &a, Operands v) const
 {
   const auto kernel = longestRow_ > longestShortRow ? tilesKernel<true> : tilesKernel<false>;
 
-  GraftTry(launch(kernel, {count_, blockThreads}, a, corners_.get(), v, carries_.get()));
-  if (!carries_.get()) return GRAFT_OK;
-  return launchThreads(addCarriesKernel, count_ * narrowestWave, a, count_, corners_.get(), carries_.get(), v.z);
+  return launch(kernel, {count_, blockThreads}, a, corners_.get(), v, Cuts{carries_.get(), arrivals_.get()});
 }
 
 } // namespace graft
