@@ -35,8 +35,8 @@ __device__ __forceinline__ Word *destination(const Job &job, GraftBatchPiece pie
   return static_cast<Word *>(job.operands.y[GraftBatchMember(&job.targets, piece.begin)]) + piece.first * job.operands.y_stride;
 }
 
-// For destinations that have enough entries to fill the card. The next source is looked up while the present one loads.
-template <class Word>
+// For destinations that have enough entries to fill the card. The next `ahead` sources are looked up while the present ones load.
+template <class Word, int ahead>
 __global__ void __launch_bounds__(blockThreads) wideKernel(GRAFT_IN_PLACE const Job job, Team team)
 {
   if (team.number() >= job.targets.pieces.count) return;
@@ -45,29 +45,36 @@ __global__ void __launch_bounds__(blockThreads) wideKernel(GRAFT_IN_PLACE const 
   const int             left             = piece.length - team.lane();
   Word                 *y                = destination<Word>(job, piece) + team.lane() * job.operands.y_stride;
   int                   turn             = GraftBatchFirstTurn(&job.operands, &job.targets, piece);
-  Term<Word>            term             = Term<Word>::at(job, piece, turn);
   Word                  sums[batchItems] = {};
+  Term<Word>            terms[ahead];
 
-  if (!term.x) return;
+#pragma unroll
+  for (Term<Word> &term : terms) term = Term<Word>::at(job, piece, turn++);
+  if (!terms[0].x) return;
 #pragma unroll
   for (int item = 0; item < batchItems; item++) {
     if (item * team.width < left) sums[item] = y[item * yStep];
   }
-  while (term.x) {
-    const Word *x                  = term.x + team.lane() * job.operands.x_stride;
-    Word        loaded[batchItems] = {};
+  while (terms[0].x) {
+    Word       loaded[ahead][batchItems] = {};
+    Term<Word> next[ahead];
 
 #pragma unroll
-    for (int item = 0; item < batchItems; item++) {
-      if (item * team.width < left) loaded[item] = x[item * xStep];
-    }
-    const Term<Word> next = Term<Word>::at(job, piece, ++turn);
+    for (int k = 0; k < ahead * batchItems; k++) {
+      const int j = k / batchItems, item = k % batchItems;
 
-#pragma unroll
-    for (int item = 0; item < batchItems; item++) {
-      if (term.counts()) sums[item].value = term.a * loaded[item].value + sums[item].value;
+      if (terms[j].x && item * team.width < left) loaded[j][item] = terms[j].x[team.lane() * job.operands.x_stride + item * xStep];
     }
-    term = next;
+#pragma unroll
+    for (Term<Word> &term : next) term = Term<Word>::at(job, piece, turn++);
+#pragma unroll
+    for (int k = 0; k < ahead * batchItems; k++) {
+      const int j = k / batchItems, item = k % batchItems;
+
+      if (terms[j].counts()) sums[item].value = terms[j].a * loaded[j][item].value + sums[item].value;
+    }
+#pragma unroll
+    for (int j = 0; j < ahead; j++) terms[j] = next[j];
   }
 #pragma unroll
   for (int item = 0; item < batchItems; item++) {
@@ -126,13 +133,16 @@ __global__ void __launch_bounds__(blockThreads) deepKernel(GRAFT_IN_PLACE const 
   if (owns) y->value = sum;
 }
 
-// Memory is kept busy by about 32 KB in flight on each multiprocessor, and the wide kernel has one source's worth of each destination.
-bool isDeep(const GraftBatchOperands &operands, const GraftBatchTargets &targets)
+enum class Method { wide, wideInPairs, deep };
+
+// Memory is kept busy by about 64 KB in flight on each multiprocessor, and the wide kernel has one source's worth of each destination.
+Method choose(const GraftBatchOperands &operands, const GraftBatchTargets &targets)
 {
+  const size_t multiprocessors = card().multiprocessors, inFlight = targets.pieces.entries * sizeof(Scalar) / multiprocessors;
   const size_t mostTerms = divideUp(operands.sources, operands.slots) * targets.most_members;
 
-  return mostTerms >= deepSources / 4 && targets.pieces.entries * sizeof(Scalar) < size_t(card().multiprocessors) * (48 << 10) &&
-         targets.pieces.count < size_t(card().multiprocessors) * 32;
+  if (mostTerms < deepSources / 4 || inFlight >= 64 << 10 || targets.pieces.count >= multiprocessors * 32) return Method::wide;
+  return inFlight < 24 << 10 ? Method::deep : Method::wideInPairs;
 }
 
 } // namespace
@@ -147,9 +157,10 @@ GraftStatus GRAFT_TYPED(batchAxpy)(const GraftBatchOperands *operands, const Gra
     using Word                    = decltype(entry);
     const Team     team           = {teamWidth(pieces.span, batchItems)};
     const unsigned blocksPerPiece = unsigned(divideUp(pieces.span, deepColumns));
+    const Method   method         = choose(*operands, *targets);
 
-    if (isDeep(*operands, *targets)) return launch(deepKernel<Word>, {pieces.count * blocksPerPiece, blockThreads}, job, blocksPerPiece);
-    return launchThreads(wideKernel<Word>, pieces.count * team.width, job, team);
+    if (method == Method::deep) return launch(deepKernel<Word>, {pieces.count * blocksPerPiece, blockThreads}, job, blocksPerPiece);
+    return launchThreads(method == Method::wide ? wideKernel<Word, 1> : wideKernel<Word, 2>, pieces.count * team.width, job, team);
   });
 }
 
