@@ -60,11 +60,13 @@ __global__ void __launch_bounds__(blockThreads) teamKernel(size_t first, size_t 
   if (row < end) task(&job, row, Team(width));
 }
 
+constexpr size_t longestNarrowRead = 40;
+
 // Gives each row a team that suits their mean length. A launch stays within the 2^32 threads that AMD cards allow.
-template <GraftRowTask *task, class Job>
+template <GraftRowTask *task, size_t longestNarrowRow = longestNarrowRead, class Job>
 GraftStatus forEachRow(const Job *job, size_t rows, size_t entries)
 {
-  constexpr size_t narrow = 4, wide = 16, longestNarrowRow = 40, rowsPerLaunch = size_t(1) << 27;
+  constexpr size_t narrow = 4, wide = 16, rowsPerLaunch = size_t(1) << 27;
   const bool       isNarrow = entries <= longestNarrowRow * rows;
 
   for (size_t first = 0; first < rows; first += rowsPerLaunch) {

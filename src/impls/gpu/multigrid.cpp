@@ -9,10 +9,13 @@ namespace graft
 namespace
 {
 
-template <GraftRowTask *task, class Job>
+// A narrow team reads well, but its writes fill no sector.
+constexpr size_t longestNarrowWrite = 12;
+
+template <GraftRowTask *task, size_t longestNarrowRow = longestNarrowRead, class Job>
 GraftStatus onRows(const Job *job)
 {
-  return forEachRow<task>(job, job->blocks[0].rows, size_t(job->blocks[0].entries) + job->blocks[1].entries);
+  return forEachRow<task, longestNarrowRow>(job, job->blocks[0].rows, size_t(job->blocks[0].entries) + job->blocks[1].entries);
 }
 
 template <GraftRowTask *first, GraftRowTask *second>
@@ -28,7 +31,7 @@ GraftMultigridOps multigridOps = {
     .invert_diagonal = onRows<InvertDiagonal>,
     .restrict_sizes  = onRows<RestrictSizes>,
     .count_strong    = onRows<CountStrong>,
-    .filter          = onRows<Filter>,
+    .filter          = onRows<Filter, longestNarrowWrite>,
     .draw_keys       = [](const GraftAggregateJob *job) { return forEach<DrawKey>(job, job->graph.rows); },
     .choose_roots    = twiceOnNodes<SpreadKeys, Decide>,
     .join_roots      = twiceOnNodes<JoinNearRoot, JoinNeighbors>,
