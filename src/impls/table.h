@@ -203,6 +203,8 @@ typedef struct {
   /* Given the rows and columns of `a`, sets its entries and allocates its starts and indices, and the arrays of `groups`:
      group e holds the coordinates that fall on entry e. On failure nothing stays allocated. */
   GraftStatus (*compress)(const GraftCoordinates *coordinates, GraftCsr *a, GraftGroups *groups);
+  /* Writes the starts and indices of the transpose `t`. order[e] = the entry of `a` that is entry e of `t` */
+  GraftStatus (*transpose)(const GraftCsr *a, const GraftCsr *t, GraftInt *order);
   /* rows[e] = the row of entry e */
   GraftStatus (*expand_rows)(const GraftCsr *a, GraftInt *rows);
   /* positions[r] = the entry at (r, r), or -1. `missing`, on the host and optional, counts those with r < columns that lack one. */

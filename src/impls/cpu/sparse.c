@@ -2,6 +2,8 @@
 #include "impls/cpu/cpu.h"
 #include "impls/join.h"
 
+#include <string.h>
+
 typedef struct {
   GraftCsr           a;
   const GraftScalar *by_row, *by_column;
@@ -27,6 +29,25 @@ static void ExpandRowsTask(void *context, size_t first, size_t last)
 static GraftStatus ExpandRows(const GraftCsr *a, GraftInt *rows)
 {
   return RunOnRows(ExpandRowsTask, (RowJob){.a = *a, .indices = rows});
+}
+
+/* A counting sort by column. Filling backwards keeps the order, and turns the end of each row into its start. */
+static GraftStatus Transpose(const GraftCsr *a, const GraftCsr *t, GraftInt *order)
+{
+  GraftInt *const starts = t->starts;
+
+  memset(starts, 0, ((size_t)t->rows + 1) * sizeof(*starts));
+  for (GraftInt e = 0, entries = a->entries; e < entries; e++) starts[a->indices[e]]++;
+  for (GraftInt row = 0; row < t->rows; row++) starts[row + 1] += starts[row];
+  for (GraftInt row = a->rows - 1; row >= 0; row--) {
+    for (GraftInt e = a->starts[row + 1] - 1, first = a->starts[row]; e >= first; e--) {
+      const GraftInt place = --starts[a->indices[e]];
+
+      t->indices[place] = row;
+      order[place]      = e;
+    }
+  }
+  return GRAFT_OK;
 }
 
 static GraftInt FindEntry(const GraftCsr *a, GraftInt row, GraftInt column)
@@ -136,6 +157,7 @@ static GraftStatus SumLengths(GraftInt n, GraftInt *starts, GraftInt *total)
 
 const GraftSparseOps graft_cpu_sparse = {
     .compress      = GraftCompress_CPU,
+    .transpose     = Transpose,
     .expand_rows   = ExpandRows,
     .find_diagonal = FindDiagonal,
     .scale         = Scale,

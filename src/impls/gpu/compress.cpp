@@ -1,6 +1,8 @@
-// From coordinates to compressed rows, by a stable sort on keys that hold the row above the column.
+// Compressed rows, of coordinates or of a transpose, by a stable sort on keys that hold the row above the column.
 #include "impls/gpu/post.hpp"
 #include "impls/gpu/slots.hpp"
+
+#include <algorithm>
 
 namespace graft
 {
@@ -10,6 +12,10 @@ namespace
 struct KeyFormat {
   int      columnBits;
   uint64_t leftOut; // the key of a row past the last
+
+  __device__ uint64_t key(GraftInt row, GraftInt column) const { return uint64_t(row) << columnBits | uint64_t(column); }
+  __device__ GraftInt rowOf(uint64_t key) const { return GraftInt(key >> columnBits); }
+  __device__ GraftInt columnOf(uint64_t key) const { return GraftInt(key & ((uint64_t(1) << columnBits) - 1)); }
 };
 
 int bitsFor(GraftInt largest)
@@ -20,6 +26,15 @@ int bitsFor(GraftInt largest)
   return bits;
 }
 
+GraftStatus chooseFormat(const GraftCsr &a, KeyFormat *format)
+{
+  const int columnBits = bitsFor(a.columns);
+
+  if (columnBits + bitsFor(a.rows | 1) > 64) return fail(GRAFT_FAILED, "the local rows times the local columns of a matrix exceed 2^64");
+  *format = {columnBits, uint64_t(a.rows) << columnBits};
+  return GRAFT_OK;
+}
+
 __global__ void makeKeysKernel(GraftCoordinates in, GraftInt columns, KeyFormat format, uint64_t *keys, GraftInt *order)
 {
   const size_t k = threadInGrid();
@@ -28,7 +43,7 @@ __global__ void makeKeysKernel(GraftCoordinates in, GraftInt columns, KeyFormat 
   const GraftInt row = in.rows ? in.rows[k] : 0, column = in.columns[k];
   const bool     kept = row >= 0 && column >= in.first_column && column - in.first_column < columns;
 
-  keys[k]  = kept ? uint64_t(row) << format.columnBits | uint64_t(column - in.first_column) : format.leftOut;
+  keys[k]  = kept ? format.key(row, column - in.first_column) : format.leftOut;
   order[k] = GraftInt(k);
 }
 
@@ -56,7 +71,7 @@ __global__ void writeEntriesKernel(SortedKeys sorted, const GraftInt *entryOf, G
 
   if (k > sorted.count || !sorted.beginsRun(k)) return;
   groupStarts[entryOf[k]] = GraftInt(k);
-  if (sorted[k] != sorted.format.leftOut) indices[entryOf[k]] = GraftInt(sorted[k] & ((uint64_t(1) << sorted.format.columnBits) - 1));
+  if (sorted[k] != sorted.format.leftOut) indices[entryOf[k]] = sorted.format.columnOf(sorted[k]);
 }
 
 __global__ void writeRowsKernel(SortedKeys sorted, const GraftInt *entryOf, size_t rows, GraftInt *starts)
@@ -69,7 +84,20 @@ __global__ void writeRowsKernel(SortedKeys sorted, const GraftInt *entryOf, size
   starts[row] = entryOf[partitionPoint(size_t(0), sorted.count, [&](size_t k) { return sorted.keys[k] < first; })];
 }
 
-GraftStatus sortCoordinates(const GraftCoordinates &in, const GraftCsr &a, KeyFormat format, uint64_t *sortedKeys, GraftInt *sortedOrder)
+__global__ void writeTransposeKernel(SortedKeys sorted, GraftCsr t)
+{
+  const size_t k = threadInGrid();
+
+  if (k < sorted.count) t.indices[k] = sorted.format.rowOf(sorted.keys[k]);
+  if (k > size_t(t.rows)) return;
+  const auto isEarlier = [&](size_t e) { return size_t(sorted.format.columnOf(sorted.keys[e])) < k; };
+
+  t.starts[k] = GraftInt(partitionPoint(size_t(0), sorted.count, isEarlier));
+}
+
+// Sorts on the low `bits` bits of the keys.
+GraftStatus sortCoordinates(const GraftCoordinates &in, GraftInt columns, KeyFormat format, int bits, uint64_t *sortedKeys,
+                            GraftInt *sortedOrder)
 {
   DeviceArray<uint64_t> keys;
   DeviceArray<GraftInt> order;
@@ -77,26 +105,24 @@ GraftStatus sortCoordinates(const GraftCoordinates &in, const GraftCsr &a, KeyFo
   if (in.count == 0) return GRAFT_OK;
   GraftTry(keys.allocate(in.count));
   GraftTry(order.allocate(in.count));
-  GraftTry(launchThreads(makeKeysKernel, in.count, in, a.columns, format, keys.get(), order.get()));
-  return primitives.sortPairs(in.count, format.columnBits + bitsFor(a.rows | 1), keys.get(), order.get(), sortedKeys, sortedOrder);
+  GraftTry(launchThreads(makeKeysKernel, in.count, in, columns, format, keys.get(), order.get()));
+  return primitives.sortPairs(in.count, bits, keys.get(), order.get(), sortedKeys, sortedOrder);
 }
 
 } // namespace
 
 GraftStatus compress(const GraftCoordinates *coordinates, GraftCsr *a, GraftGroups *groups)
 {
-  const size_t          count      = coordinates->count;
-  const int             columnBits = bitsFor(a->columns);
+  const size_t          count  = coordinates->count;
+  KeyFormat             format = {};
   DeviceArray<uint64_t> keys;
   DeviceArray<GraftInt> members, entryOf, groupStarts, starts, indices;
   GraftInt              entries = 0;
 
-  if (columnBits + bitsFor(a->rows | 1) > 64) return fail(GRAFT_FAILED, "the local rows times the local columns of a matrix exceed 2^64");
-  const KeyFormat format = {columnBits, uint64_t(a->rows) << columnBits};
-
+  GraftTry(chooseFormat(*a, &format));
   GraftTry(keys.allocate(count));
   GraftTry(members.allocate(count));
-  GraftTry(sortCoordinates(*coordinates, *a, format, keys.get(), members.get()));
+  GraftTry(sortCoordinates(*coordinates, a->columns, format, format.columnBits + bitsFor(a->rows | 1), keys.get(), members.get()));
   const SortedKeys sorted = {count, keys.get(), format};
 
   GraftTry(entryOf.allocate(count + 1));
@@ -113,6 +139,20 @@ GraftStatus compress(const GraftCoordinates *coordinates, GraftCsr *a, GraftGrou
   a->indices = indices.disown();
   *groups    = {entries, groupStarts.disown(), members.disown()};
   return GRAFT_OK;
+}
+
+// The rows are in order already, so only the columns' bits are sorted.
+GraftStatus transpose(const GraftCsr *a, const GraftCsr *t, GraftInt *order)
+{
+  const size_t          count  = a->entries;
+  KeyFormat             format = {};
+  DeviceArray<uint64_t> keys;
+
+  GraftTry(chooseFormat(*a, &format));
+  GraftTry(keys.allocate(count));
+  GraftTry(expandRows(a, t->indices));
+  GraftTry(sortCoordinates({a->entries, t->indices, a->indices, 0}, a->columns, format, format.columnBits, keys.get(), order));
+  return launchThreads(writeTransposeKernel, std::max(count, size_t(t->rows) + 1), SortedKeys{count, keys.get(), format}, *t);
 }
 
 } // namespace graft

@@ -6,6 +6,7 @@ const GraftDeviceOps *GraftDeviceModule(void)
   using namespace graft;
   static const GraftSparseOps sparse = {
       .compress      = compress,
+      .transpose     = transpose,
       .expand_rows   = expandRows,
       .find_diagonal = findDiagonal,
       .scale         = scale,

@@ -22,6 +22,7 @@ extern struct GraftCGOps cgOps;
 
 // compress.cpp
 GraftStatus compress(const GraftCoordinates *, GraftCsr *, GraftGroups *);
+GraftStatus transpose(const GraftCsr *a, const GraftCsr *t, GraftInt *order);
 
 // csr.cpp
 GraftStatus expandRows(const GraftCsr *, GraftInt *rows);

@@ -160,21 +160,24 @@ PetscErrorCode GraftBlockMultiply(GraftBlock block, const PetscScalar x[], const
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode GraftBlockCreateTranspose(GraftBlock block, GraftBlock *transpose, GraftInt **order)
+PetscErrorCode GraftBlockCreateTranspose(GraftBlock block, GraftBlock *result, GraftInt **order)
 {
-  GraftScopeBegin(scope, block->device, "GraftBlockCreateTranspose");
-  const GraftCsr *a = &block->csr;
-  GraftInt       *rows;
-  GraftGroups     groups;
+  const GraftCsr *a         = &block->csr;
+  GraftDevice     device    = block->device;
+  GraftAutoBlock  transpose = NULL;
 
   PetscFunctionBegin;
-  PetscCall(GraftScopeNew(&scope, a->entries, &rows));
-  GraftCallDevice(scope.device, sparse->expand_rows, a, rows);
-  const GraftCoordinates swapped = {.count = a->entries, .rows = a->indices, .columns = rows};
-
-  PetscCall(GraftBlockCreateFromCoordinates(scope.device, a->columns, a->rows, &swapped, transpose, &groups));
-  GraftFree(scope.device, &groups.starts); /* each group has one member */
-  *order = groups.members;
+  PetscCall(GraftBlockCreate(device, a->columns, a->rows, &transpose));
+  transpose->csr.entries = a->entries;
+  PetscCall(GraftNew(device, (size_t)a->columns + 1, &transpose->csr.starts));
+  PetscCall(GraftNew(device, a->entries, &transpose->csr.indices));
+  /* The new block keeps the order until nothing can fail, and its values wait for the sort's work space to be released. */
+  PetscCall(GraftNew(device, a->entries, &transpose->transpose_order));
+  GraftCallDevice(device, sparse->transpose, a, &transpose->csr, transpose->transpose_order);
+  PetscCall(GraftNew(device, a->entries, &transpose->csr.values));
+  *order                     = transpose->transpose_order;
+  transpose->transpose_order = NULL;
+  *result                    = GraftBlockReference(transpose);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
