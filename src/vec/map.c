@@ -36,6 +36,7 @@ static PetscErrorCode VecSet_Graft(Vec x, PetscScalar a)
   PetscFunctionBegin;
   if (x->map->n != buffer->count) PetscFunctionReturn(Apply(x, (Formula){"VecSet", GRAFT_MAP_FILL, .a = a}));
   PetscCall(GraftBufferFill(buffer, a));
+  PetscCall(PetscObjectStateIncrease((PetscObject)x)); /* VecSetInf() does not, and the cached norms would stand */
   PetscCall(GraftScopeEnd(&scope));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
