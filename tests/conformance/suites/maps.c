@@ -133,6 +133,7 @@ static PetscErrorCode LongVectors(void)
   PetscFunctionBeginUser;
   if (setting.own_memory || setting.size > 1) PetscFunctionReturn(Skip("it is for the cpu device on one rank"));
   PetscCall(CreateOperands((1 << 20) + 77, KIND_OURS, KIND_OURS, KIND_OURS, &o));
+  PetscCall(Refill(&o));
   PetscCall(VecAXPBYPCZ(o.w, o.a, o.b, 3, o.x, o.y));
   PetscCall(VecPointwiseMult(o.x, o.w, o.y));
   PetscCall(VecScale(o.x, o.a));
