@@ -133,6 +133,7 @@ PetscErrorCode ExpectErrorAt(Place place, PetscErrorCode code, const char words[
   ReportErrors();
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &named, 1, MPI_INT, MPI_LOR, PETSC_COMM_WORLD));
   if (!code) Fail(place, "succeeded");
+  else if (!words[0]) Fail(place, "is given no words to look for in: %s", errors.message);
   else if (!named) Fail(place, "the error does not say \"%s\": %s", words, errors.message);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -250,11 +250,11 @@ static PetscErrorCode BadInput(void)
   PetscCall(CreateMat(&wide, &B));
   PetscCall(CreateVec(30, 1, &wrong));
   if (!setting.stock) {
-    ExpectError("", MatGetDiagonal(A, wrong));
-    ExpectError("", MatDiagonalScale(A, wrong, NULL));
-    ExpectError("", MatDiagonalScale(A, NULL, wrong));
-    ExpectError("", MatAXPY(A, 2, B, DIFFERENT_NONZERO_PATTERN));
-    ExpectError("", MatNorm(A, NORM_2, &(PetscReal){0}));
+    ExpectError("diagonal", MatGetDiagonal(A, wrong));
+    ExpectError("left scaling vector", MatDiagonalScale(A, wrong, NULL));
+    ExpectError("right scaling vector", MatDiagonalScale(A, NULL, wrong));
+    ExpectError("size", MatAXPY(A, 2, B, DIFFERENT_NONZERO_PATTERN));
+    ExpectError("not NORM_2", MatNorm(A, NORM_2, &(PetscReal){0}));
     ExpectError("777", MatZeroRows(A, 1, &past_the_end, 0, NULL, NULL));
   }
   RecordMat(A);

@@ -226,7 +226,7 @@ static PetscErrorCode AfterCsr(void)
   PetscCall(CreateMatFromRows(diagonal.rows, diagonal.columns, RowOfShape, &diagonal, &A));
   PetscCall(MatGetOwnershipRange(A, &first, NULL));
   PetscCall(InsertShape(A, &diagonal, 2, INSERT_VALUES));
-  ExpectError("", MatSetValue(A, first, first + 1, 1, INSERT_VALUES));
+  ExpectError("nonzero", MatSetValue(A, first, first + 1, 1, INSERT_VALUES));
   PetscCall(Assemble(A));
   RecordMat(A);
   PetscCall(MatSeqAIJSetPreallocation(A, 5, NULL));
@@ -251,7 +251,7 @@ static PetscErrorCode FixedPattern(void)
   PetscCall(Assemble(A));
   RecordMat(A);
   PetscCall(MatSetOption(A, MAT_NEW_NONZERO_LOCATION_ERR, PETSC_TRUE));
-  ExpectError("", MatSetValue(A, first, first + 4, 1, INSERT_VALUES));
+  ExpectError("nonzero", MatSetValue(A, first, first + 4, 1, INSERT_VALUES));
   PetscCall(InsertGrid(A, 9, 0.25));
   RecordMat(A);
   PetscCall(MatDestroy(&A));

@@ -168,7 +168,7 @@ static PetscErrorCode BadInput(void)
   if (!setting.stock) {
     ExpectError("777", MatSetPreallocationCOO(A, 1, (PetscInt[]){bad}, (PetscInt[]){good}));
     ExpectError("777", MatSetPreallocationCOO(A, 1, (PetscInt[]){good}, (PetscInt[]){bad}));
-    ExpectError("", MatSetValuesCOO(A, (PetscScalar[]){1}, INSERT_VALUES));
+    ExpectError("SetPreallocation", MatSetValuesCOO(A, (PetscScalar[]){1}, INSERT_VALUES));
   }
   PetscCall(SetPattern(A, cloud));
   PetscCall(SetValues(A, cloud, 1, INSERT_VALUES, false));

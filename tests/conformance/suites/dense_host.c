@@ -150,7 +150,7 @@ static PetscErrorCode UsersArrays(void)
   RecordDense(A);
   PetscCall(MatDenseResetArray(A));
   RecordDense(A);
-  ExpectError("", MatDenseSetLDA(A, LDA));
+  ExpectError(setting.stock ? "LDA" : "leading dimension", MatDenseSetLDA(A, LDA));
   PetscCall(PetscMalloc1(COUNT, &replacement));
   PetscCall(PetscArraycpy(replacement, array, COUNT));
   PetscCall(MatDenseReplaceArray(A, replacement));

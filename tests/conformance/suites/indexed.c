@@ -167,9 +167,9 @@ static PetscErrorCode BadInput(void)
   ExpectError("777", GraftIndexCreate(x, is, &index));
   PetscCall(GraftIndexDestroy(&index));
   PetscCall(CreateIndex(&list, x, &index));
-  ExpectError("", GraftVecGetIndexed(x, index, wrong));
-  ExpectError("", GraftVecSetIndexed(wrong, index, y));
-  ExpectError("", GraftVecAddIndexed(x, index, 1, wrong));
+  ExpectError("entries to pair", GraftVecGetIndexed(x, index, wrong));
+  ExpectError("made for vectors of length 60", GraftVecSetIndexed(wrong, index, y));
+  ExpectError("entries to pair", GraftVecAddIndexed(x, index, 1, wrong));
   PetscCall(GraftVecGetIndexed(x, index, y));
   PetscCall(CheckGather(&list, y));
   PetscCall(GraftIndexDestroy(&index));

@@ -270,12 +270,12 @@ static PetscErrorCode UnequalLengths(void)
   PetscCall(CreateVec(33, 1, &x));
   PetscCall(CreateVec(66, 2, &longer));
   if (!setting.stock) {
-    ExpectError("", GraftVecAdd(x, longer));
-    ExpectError("", GraftVecSubtract(longer, x));
-    ExpectError("", GraftVecWAX(x, 2, longer));
-    ExpectError("", GraftVecWAXPBY(x, 2, x, 3, longer));
-    ExpectError("", GraftVecAXPBYPZ(longer, 2, longer, 3, x));
-    ExpectError("", GraftVecAXPYDot(x, 2, x, longer, &dot));
+    ExpectError("lengths differ", GraftVecAdd(x, longer));
+    ExpectError("lengths differ", GraftVecSubtract(longer, x));
+    ExpectError("lengths differ", GraftVecWAX(x, 2, longer));
+    ExpectError("lengths differ", GraftVecWAXPBY(x, 2, x, 3, longer));
+    ExpectError("lengths differ", GraftVecAXPBYPZ(longer, 2, longer, 3, x));
+    ExpectError("lengths differ", GraftVecAXPYDot(x, 2, x, longer, &dot));
   }
   PetscCall(VecScale(x, 2));
   PetscCall(VecScale(longer, 2));

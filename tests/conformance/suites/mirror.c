@@ -135,7 +135,7 @@ static PetscErrorCode HiddenWrite(void)
   PetscCall(MatSeqAIJGetArrayRead(block, &values));
   ((PetscScalar *)values)[0] = 7;
   PetscCall(MatSeqAIJRestoreArrayRead(block, &values));
-  ExpectError("", MatMult(A, x, y));
+  ExpectError("without PETSc being told", MatMult(A, x, y));
   PetscCall(VecDestroy(&x));
   PetscCall(VecDestroy(&y));
   PetscCall(MatDestroy(&A));
