@@ -78,7 +78,7 @@ static PetscErrorCode StaysOnDevice(void)
   System s;
 
   PetscFunctionBeginUser;
-  if (setting.size > 1) PetscFunctionReturn(PETSC_SUCCESS);
+  if (setting.size > 1) PetscFunctionReturn(Skip("halos pass through the host"));
   PetscCall(PetscOptionsSetValue(NULL, "-m_pc_graftamg_coarse_rows", "4"));
   PetscCall(SystemCreateProblem(&plane, Sized(100, 24), &s));
   PetscCall(PetscOptionsClearValue(NULL, "-m_pc_graftamg_coarse_rows"));
@@ -125,7 +125,8 @@ static PetscErrorCode Memory(void)
   static const PetscInt sides[]    = {300, 64, 32, 24};
 
   PetscFunctionBeginUser;
-  if (!setting.own_memory || (setting.simulated && setting.size > 1)) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!setting.own_memory) PetscFunctionReturn(Skip("the cpu device does not count its memory"));
+  if (setting.simulated && setting.size > 1) PetscFunctionReturn(Skip("it takes too long"));
   for (PetscInt k = 0; k < (setting.size > 1 ? 1 : Sized(LENGTH(problems), 1)); k++) {
     PetscCall(CheckMemory(&problems[k], Sized(sides[k], 60), "false", 2));
     PetscCall(CheckMemory(&problems[k], Sized(sides[k], 60), "true", 3.5));
@@ -142,7 +143,7 @@ static PetscErrorCode Gathering(void)
   System                   s;
 
   PetscFunctionBeginUser;
-  if (setting.size == 1) PetscFunctionReturn(PETSC_SUCCESS);
+  if (setting.size == 1) PetscFunctionReturn(Skip("it needs several ranks"));
   PetscCall(PetscSNPrintf(spread, sizeof(spread), " %d  direct", setting.size));
   for (int k = 0; k < 2; k++) {
     PetscCall(PetscOptionsSetValue(NULL, "-m_pc_graftamg_rank_rows", limits[k]));
