@@ -54,5 +54,5 @@ PetscErrorCode KeepField(GraftField);
 
 void SuspendFaults(bool);
 
-/* A name for a file of this test's own. */
+/* A name for a file of this test's own. With the suffix "*" it matches no file of another test, which may run in the same folder. */
 const char *ScratchFile(const char suffix[]);

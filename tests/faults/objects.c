@@ -134,6 +134,6 @@ const char *ScratchFile(const char suffix[])
 {
   static char path[128];
 
-  (void)snprintf(path, sizeof(path), "faults.%s.%d%s.%s", setting.device, setting.size, setting.takeover ? ".takeover" : "", suffix);
+  (void)snprintf(path, sizeof(path), "faults.%s.%d.%s.%s", setting.device, setting.size, setting.takeover ? "takeover" : "named", suffix);
   return path;
 }
