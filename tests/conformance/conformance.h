@@ -15,7 +15,6 @@ bool            TypeNamesMayMix(void);
 PetscErrorCode  CreateEmptyVecOn(MPI_Comm, Kind, PetscInt local, Vec *);
 PetscErrorCode  CreateEmptyVec(Kind, PetscInt local, Vec *);
 PetscErrorCode  CreateVec(PetscInt global, PetscInt seed, Vec *);
-PetscErrorCode  FillOnHost(Vec, PetscInt seed);
 PetscErrorCode  FillOnDevice(Vec, PetscInt seed);
 PetscErrorCode  MoveToDevice(Vec);
 PetscErrorCode  SetEntry(Vec, PetscInt global_index, PetscScalar);
@@ -44,7 +43,6 @@ PetscInt       ShapeRow(const Shape *, PetscInt row, PetscInt columns[], PetscSc
 RowMaker       RowOfShape;
 PetscErrorCode CreateEmptyMat(MatType, PetscInt rows, PetscInt columns, Mat *);
 PetscErrorCode InsertShape(Mat, const Shape *, PetscScalar factor, InsertMode);
-PetscErrorCode Assemble(Mat);
 PetscErrorCode CreateMatOfType(MatType, const Shape *, Mat *);
 PetscErrorCode CreateMat(const Shape *, Mat *);
 PetscErrorCode SetRows(Mat, RowMaker *, const void *context, bool with_values);
@@ -80,7 +78,6 @@ typedef enum { ON_DEVICE, ON_HOST, ON_BOTH, READ_BY_HOST, UNIFORM, WHEREABOUTS_C
 extern const char *const whereabouts_names[WHEREABOUTS_COUNT];
 
 PetscErrorCode FillAt(Vec, Whereabouts, PetscInt seed);
-PetscErrorCode Scatter(VecScatter, Vec x, Vec y, InsertMode, ScatterMode);
 void           ExpectMovedAt(Place, PetscInt to_host, PetscInt to_device);
 
 /* Since StartCounting() there was no fallback, and exactly so many scalars moved. Stock code scatters on the cpu device. */

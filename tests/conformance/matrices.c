@@ -41,14 +41,6 @@ PetscErrorCode CreateEmptyMat(MatType type, PetscInt rows, PetscInt columns, Mat
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Assemble(Mat A)
-{
-  PetscFunctionBeginUser;
-  PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
-  PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode InsertShape(Mat A, const Shape *shape, PetscScalar factor, InsertMode mode)
 {
   PetscScalar *values;

@@ -26,14 +26,6 @@ PetscErrorCode FillAt(Vec x, Whereabouts where, PetscInt seed)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode Scatter(VecScatter scatter, Vec x, Vec y, InsertMode how, ScatterMode mode)
-{
-  PetscFunctionBeginUser;
-  PetscCall(VecScatterBegin(scatter, x, y, how, mode));
-  PetscCall(VecScatterEnd(scatter, x, y, how, mode));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 void ExpectMovedAt(Place place, PetscInt to_host, PetscInt to_device)
 {
   const PetscInt64 size = sizeof(PetscScalar);

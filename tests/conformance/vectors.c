@@ -80,20 +80,6 @@ PetscErrorCode CreateVec(PetscInt global, PetscInt seed, Vec *x)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* x[i] = RandomScalar(seed, i), with no valid copy on the device. */
-PetscErrorCode FillOnHost(Vec x, PetscInt seed)
-{
-  PetscScalar *values;
-  PetscInt     first, end;
-
-  PetscFunctionBeginUser;
-  PetscCall(VecGetOwnershipRange(x, &first, &end));
-  PetscCall(VecGetArrayWrite(x, &values));
-  for (PetscInt i = first; i < end; i++) values[i - first] = RandomScalar(seed, i);
-  PetscCall(VecRestoreArrayWrite(x, &values));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /* Leaves no valid copy on the host, so that any later use there shows as a download. */
 PetscErrorCode MoveToDevice(Vec x)
 {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "problems.h"
-#include "runner.h"
 
 typedef struct {
   Mat stock, A; /* the second has the tested type */

@@ -149,8 +149,7 @@ PetscErrorCode AssembleProblem(const Problem *problem, PetscInt side, Mat *A)
   PetscCall(MatGetOwnershipRange(*A, &first, &end));
   for (PetscInt node = first / c; node < end / c; node++)
     PetscCall(by_elements ? AddElement(&grid, node, *A) : AddDifferences(&grid, node, *A));
-  PetscCall(MatAssemblyBegin(*A, MAT_FINAL_ASSEMBLY));
-  PetscCall(MatAssemblyEnd(*A, MAT_FINAL_ASSEMBLY));
+  PetscCall(Assemble(*A));
   PetscCall(AttachSpaces(&grid, *A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,12 +1,7 @@
 /* Model problems on a square or cubic grid, as stock AIJ matrices whose rows are split evenly. */
 #pragma once
 
-#include <petscksp.h>
-#include <stdbool.h>
-
-#if PETSC_VERSION_LT(3, 19, 0)
-  #define PETSC_SUCCESS 0
-#endif
+#include "runner.h"
 
 typedef enum {
   BOUNDARY_REMOVED,       /* Dirichlet nodes are not among the unknowns */

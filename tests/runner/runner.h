@@ -111,3 +111,10 @@ PetscErrorCode RecordVecAt(Place, Vec, PetscReal tolerance);
 PetscInt    RandomBelow(PetscInt seed, PetscInt64 position, PetscInt bound);
 double      RandomReal(PetscInt seed, PetscInt64 position);
 PetscScalar RandomScalar(PetscInt seed, PetscInt64 position);
+
+/* objects.c: steps that many cases take */
+
+/* x[i] = RandomScalar(seed, i), with no valid copy on the device. */
+PetscErrorCode FillOnHost(Vec x, PetscInt seed);
+PetscErrorCode Assemble(Mat);
+PetscErrorCode Scatter(VecScatter, Vec from, Vec to, InsertMode, ScatterMode);

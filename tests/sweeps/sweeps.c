@@ -30,7 +30,7 @@ static void AddRow(const Grid *grid, PetscInt row, PetscInt total, Entries *entr
   }
 }
 
-static PetscErrorCode Assemble(Grid grid, Mat *A)
+static PetscErrorCode CreateGridMat(Grid grid, Mat *A)
 {
   grid.reach           = PetscMax(grid.reach, 1);
   grid.components      = PetscMax(grid.components, 1);
@@ -62,7 +62,7 @@ PetscErrorCode SystemCreate(const Grid *grid, System *s)
   PetscFunctionBeginUser;
   *s = (System){0};
   DescribeScene("%s", grid->name);
-  PetscCall(Assemble(*grid, &s->A));
+  PetscCall(CreateGridMat(*grid, &s->A));
   PetscCall(MatCreateVecs(s->A, &s->x, &s->b));
   PetscCall(VecGetOwnershipRange(s->b, &first, &end));
   PetscCall(VecGetArrayWrite(s->b, &array));
@@ -113,8 +113,7 @@ PetscErrorCode SystemSetEntry(System *s, PetscInt row, PetscInt column, PetscSca
   PetscCall(MatSetOption(s->A, MAT_NEW_NONZERO_LOCATION_ERR, PETSC_FALSE));
   PetscCall(MatSetOption(s->A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
   if (setting.rank == 0) PetscCall(MatSetValue(s->A, row, column, value, INSERT_VALUES));
-  PetscCall(MatAssemblyBegin(s->A, MAT_FINAL_ASSEMBLY));
-  PetscCall(MatAssemblyEnd(s->A, MAT_FINAL_ASSEMBLY));
+  PetscCall(Assemble(s->A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -12,15 +12,9 @@ typedef struct {
 
 static PetscErrorCode CreateStock(PetscInt length, PetscInt seed, Vec *v)
 {
-  PetscScalar *values;
-  PetscInt     first, end;
-
   PetscFunctionBeginUser;
   PetscCall(VecCreateMPI(PETSC_COMM_WORLD, PETSC_DECIDE, length, v));
-  PetscCall(VecGetOwnershipRange(*v, &first, &end));
-  PetscCall(VecGetArray(*v, &values));
-  for (PetscInt i = first; i < end; i++) values[i - first] = RandomScalar(seed, i);
-  PetscCall(VecRestoreArray(*v, &values));
+  PetscCall(FillOnHost(*v, seed));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

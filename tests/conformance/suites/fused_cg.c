@@ -41,22 +41,8 @@ static PetscErrorCode CreateBand(const Trial *trial, Mat *A)
     }
     PetscCall(MatSetValue(*A, i, i, trial->twist == INDEFINITE && i % 7 == 0 ? -diagonal : diagonal, INSERT_VALUES));
   }
-  PetscCall(MatAssemblyBegin(*A, MAT_FINAL_ASSEMBLY));
-  PetscCall(MatAssemblyEnd(*A, MAT_FINAL_ASSEMBLY));
+  PetscCall(Assemble(*A));
   if (trial->twist == NEGATIVE) PetscCall(MatScale(*A, -1));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode FillRandomly(Vec v, PetscInt seed, bool with_nan)
-{
-  PetscScalar *values;
-  PetscInt     first, end;
-
-  PetscFunctionBeginUser;
-  PetscCall(VecGetOwnershipRange(v, &first, &end));
-  PetscCall(VecGetArrayWrite(v, &values));
-  for (PetscInt i = first; i < end; i++) values[i - first] = with_nan && i == 5 ? NAN : RandomScalar(seed, i);
-  PetscCall(VecRestoreArrayWrite(v, &values));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -128,8 +114,9 @@ static PetscErrorCode SolveTrial(const Trial *trial, KSPType type, Mat P, Outcom
   *outcome = (Outcome){0};
   PetscCall(Adapt(trial->twist, P, &A));
   PetscCall(MatCreateVecs(P, &x, &b));
-  PetscCall(FillRandomly(x, 3, false));
-  PetscCall(FillRandomly(b, 4, trial->twist == NAN_SOURCE));
+  PetscCall(FillOnHost(x, 3));
+  PetscCall(FillOnHost(b, 4));
+  if (trial->twist == NAN_SOURCE) PetscCall(SetEntry(b, 5, NAN));
   PetscCall(PetscOptionsCreate(&options));
   PetscCall(PetscOptionsPrefixPush(options, "fused_"));
   PetscCall(PetscOptionsInsertString(options, trial->options));

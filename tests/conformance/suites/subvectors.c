@@ -195,11 +195,9 @@ static PetscErrorCode Scatters(void)
   PetscCall(ISCreateStride(PETSC_COMM_WORLD, (end - first) / 2, first, 2, &to));
   PetscCall(VecScatterCreate(x, from, y, to, &scatter));
   for (PetscInt m = 0; m < LENGTH(modes); m++) {
-    PetscCall(VecScatterBegin(scatter, x, y, modes[m], SCATTER_FORWARD));
-    PetscCall(VecScatterEnd(scatter, x, y, modes[m], SCATTER_FORWARD));
+    PetscCall(Scatter(scatter, x, y, modes[m], SCATTER_FORWARD));
     PetscCall(VecScale(y, 2));
-    PetscCall(VecScatterBegin(scatter, y, x, modes[m], SCATTER_REVERSE));
-    PetscCall(VecScatterEnd(scatter, y, x, modes[m], SCATTER_REVERSE));
+    PetscCall(Scatter(scatter, y, x, modes[m], SCATTER_REVERSE));
     PetscCall(VecScale(x, 2));
     OnDevice(VecScale(x, 2));
     OnDevice(VecScale(y, 2));

@@ -3,14 +3,6 @@
 
 enum { N = 10, ENTRIES = 3 * N };
 
-static PetscErrorCode Assemble(Mat A)
-{
-  PetscFunctionBegin;
-  PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
-  PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /* Every rank contributes to every row. */
 static PetscErrorCode AddEntries(Mat A, PetscInt seed)
 {

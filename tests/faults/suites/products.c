@@ -58,8 +58,7 @@ static PetscErrorCode LongRows(void)
       PetscCall(MatSetValue(factors[k], j % 2, j, RandomScalar(k, j), INSERT_VALUES));
       PetscCall(MatSetValue(factors[k], 1, j, 1, INSERT_VALUES));
     }
-    PetscCall(MatAssemblyBegin(factors[k], MAT_FINAL_ASSEMBLY));
-    PetscCall(MatAssemblyEnd(factors[k], MAT_FINAL_ASSEMBLY));
+    PetscCall(Assemble(factors[k]));
   }
   PetscCall(Form(MATPRODUCT_AB, factors[0], factors[1], true));
   for (int k = 0; k < 2; k++) PetscCall(MatDestroy(&factors[k]));
@@ -80,8 +79,7 @@ static PetscErrorCode CreateDense(PetscInt seed, Mat *X)
   Try(MatDenseGetArrayWrite(*X, &entries));
   for (PetscInt k = 0; k < rows * COLUMNS; k++) entries[k] = RandomScalar(seed, k);
   PetscCall(MatDenseRestoreArrayWrite(*X, &entries));
-  PetscCall(MatAssemblyBegin(*X, MAT_FINAL_ASSEMBLY));
-  PetscCall(MatAssemblyEnd(*X, MAT_FINAL_ASSEMBLY));
+  PetscCall(Assemble(*X));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -116,14 +116,6 @@ static PetscErrorCode Indexed(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Scatter(VecScatter scatter, Vec from, Vec to, InsertMode how, ScatterMode direction)
-{
-  PetscFunctionBegin;
-  PetscCall(VecScatterBegin(scatter, from, to, how, direction));
-  PetscCall(VecScatterEnd(scatter, from, to, how, direction));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /* With a stock vector on one side, the entries cross between host and device. */
 static PetscErrorCode Scatters(void)
 {

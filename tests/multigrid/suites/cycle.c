@@ -4,19 +4,6 @@
 static const Problem plane = {"Poisson", .dimensions = 2}, windy = {"convection", .dimensions = 2, .wind = 1},
                      elastic = {"elasticity", .dimensions = 2, .elasticity = true};
 
-static PetscErrorCode FillRandom(Vec x, PetscInt seed)
-{
-  PetscScalar *entries;
-  PetscInt     first, end;
-
-  PetscFunctionBeginUser;
-  PetscCall(VecGetOwnershipRange(x, &first, &end));
-  PetscCall(VecGetArrayWrite(x, &entries));
-  for (PetscInt row = first; row < end; row++) entries[row - first] = RandomScalar(seed, row);
-  PetscCall(VecRestoreArrayWrite(x, &entries));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /* u . B v = v . B^T u, and for a symmetric matrix also v . B u. */
 static PetscErrorCode CheckTranspose(const Problem *problem)
 {
@@ -27,7 +14,7 @@ static PetscErrorCode CheckTranspose(const Problem *problem)
   PetscFunctionBeginUser;
   PetscCall(SystemCreateProblem(problem, 16, &s));
   PetscCall(VecDuplicate(s.b, &u));
-  PetscCall(FillRandom(u, 1));
+  PetscCall(FillOnHost(u, 1));
   PetscCall(VecSet(s.x, NAN));
   PetscCall(PCApply(s.pc, s.b, s.x));
   PetscCall(VecTDot(u, s.x, &forward));

@@ -19,8 +19,7 @@ static PetscErrorCode CreateSystem(Filler *fill, PetscInt size, KSPType method, 
   for (PetscInt row = first; row < end; row++) {
     for (PetscInt k = 0; fill(size, row, k, &column, &value); k++) PetscCall(MatSetValue(A, row, column, value, ADD_VALUES));
   }
-  PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
-  PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(Assemble(A));
   PetscCall(SystemCreate(A, method, s));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

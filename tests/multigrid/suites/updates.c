@@ -163,8 +163,7 @@ static PetscErrorCode Couple(Mat A, PetscInt i, PetscInt j)
   PetscCall(MatSetOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
   if (setting.rank == 0)
     PetscCall(MatSetValues(A, 2, (PetscInt[]){i, j}, 2, (PetscInt[]){i, j}, (PetscScalar[]){1, -1, -1, 1}, ADD_VALUES));
-  PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
-  PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(Assemble(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
