@@ -118,3 +118,9 @@ PetscScalar RandomScalar(PetscInt seed, PetscInt64 position);
 PetscErrorCode FillOnHost(Vec x, PetscInt seed);
 PetscErrorCode Assemble(Mat);
 PetscErrorCode Scatter(VecScatter, Vec from, Vec to, InsertMode, ScatterMode);
+
+/* data.c: the files under GRAFT_TEST_DATA */
+
+bool           HasData(void);
+PetscErrorCode SkipWithoutData(void);
+const char    *DataPath(const char folder[], const char name[]); /* lasts until the next call */

@@ -1,7 +1,6 @@
 /* Public matrices from the folder `matrices` under GRAFT_TEST_DATA: each is applied, and multiplied by itself or its transpose. */
 #include "conformance.h"
 #include <glob.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SIMULATED_ENTRIES = 5000 };
@@ -54,15 +53,14 @@ static PetscErrorCode CheckFile(const char path[], PetscInt *checked)
 
 static PetscErrorCode Matrices(void)
 {
-  const char *data = getenv("GRAFT_TEST_DATA");
-  char        pattern[PETSC_MAX_PATH_LEN];
-  PetscInt    checked = 0;
-  glob_t      found;
+  PetscInt checked = 0;
+  glob_t   found;
 
   PetscFunctionBeginUser;
-  if (!data || !data[0]) PetscFunctionReturn(Skip("GRAFT_TEST_DATA is not set"));
-  PetscCall(PetscSNPrintf(pattern, sizeof(pattern), "%s/matrices/*.{mtx,petsc}", data));
-  if (glob(pattern, GLOB_BRACE, NULL, &found) != 0) PetscFunctionReturn(Skip("GRAFT_TEST_DATA holds no matrices"));
+  if (!HasData()) PetscFunctionReturn(SkipWithoutData());
+  if (glob(DataPath("matrices", "*.{mtx,petsc}"), GLOB_BRACE, NULL, &found) != 0) {
+    PetscFunctionReturn(Skip("GRAFT_TEST_DATA holds no matrices"));
+  }
   for (size_t i = 0; i < found.gl_pathc; i++) PetscCall(CheckFile(found.gl_pathv[i], &checked));
   globfree(&found);
   Expect(checked > 0);

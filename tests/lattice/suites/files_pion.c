@@ -74,17 +74,13 @@ static PetscErrorCode UnitLinks(void)
 
 static PetscErrorCode PublishedLinks(void)
 {
-  const char *folder = getenv("GRAFT_TEST_DATA");
-
   PetscFunctionBegin;
-  if (!folder || !*folder) PetscFunctionReturn(Skip("GRAFT_TEST_DATA is not set"));
+  if (!HasData()) PetscFunctionReturn(SkipWithoutData());
   for (int k = 0; k < (DoesEveryRow() ? LENGTH(rows) : 1); k++) {
-    char       path[PETSC_MAX_PATH_LEN];
     GraftField links;
 
     DescribeScene("%s, csw %g", rows[k].file, rows[k].csw);
-    PetscCall(PetscSNPrintf(path, sizeof(path), "%s/gauge/%s", folder, rows[k].file));
-    PetscCall(GraftGaugeLoad(PETSC_COMM_WORLD, path, NULL, GRAFT_DOUBLE, &links));
+    PetscCall(GraftGaugeLoad(PETSC_COMM_WORLD, DataPath("gauge", rows[k].file), NULL, GRAFT_DOUBLE, &links));
     PetscCall(CheckRow(&rows[k], links));
     PetscCall(GraftFieldDestroy(&links));
   }

@@ -23,21 +23,6 @@ static const Sample samples[] = {
     {"pg_su2_4x4x4x8_b2.4_quat.hirep", GRAFTHIREP, 2, {4, 4, 4, 8}, 0.636472707416, 0.0071551702, PLAQUETTE},
 };
 
-static bool HasData(void)
-{
-  const char *folder = getenv("GRAFT_TEST_DATA");
-
-  return folder && *folder;
-}
-
-static const char *PathOf(const char name[])
-{
-  static char path[PETSC_MAX_PATH_LEN];
-
-  (void)snprintf(path, sizeof(path), "%s/gauge/%s", getenv("GRAFT_TEST_DATA"), name);
-  return path;
-}
-
 /* Links that were floats are unitary only to that precision, which a rebuilt row shows. */
 static PetscErrorCode CheckSurvival(const Sample *sample, GraftField links, GraftPrecision precision)
 {
@@ -71,7 +56,7 @@ static PetscErrorCode CheckSample(const Sample *sample)
 
   PetscFunctionBegin;
   DescribeScene("%s", sample->name);
-  PetscCall(GraftGaugeQuery(PETSC_COMM_WORLD, PathOf(sample->name), given, &format, &colors, extents, &precision, &verified));
+  PetscCall(GraftGaugeQuery(PETSC_COMM_WORLD, DataPath("gauge", sample->name), given, &format, &colors, extents, &precision, &verified));
   ExpectName(format, sample->format);
   ExpectCount(colors, sample->colors);
   ExpectCount(verified, sample->verified);
@@ -81,7 +66,7 @@ static PetscErrorCode CheckSample(const Sample *sample)
     GraftField links;
     PetscReal  plaquette, link_trace;
 
-    PetscCall(GraftGaugeLoad(PETSC_COMM_WORLD, PathOf(sample->name), given, precisions[p], &links));
+    PetscCall(GraftGaugeLoad(PETSC_COMM_WORLD, DataPath("gauge", sample->name), given, precisions[p], &links));
     PetscCall(GraftGaugePlaquette(links, &plaquette));
     PetscCall(GraftGaugeLinkTrace(links, &link_trace));
     ExpectNear(plaquette, sample->plaquette, is_double ? 1e-12 : 1e-7);
@@ -95,7 +80,7 @@ static PetscErrorCode CheckSample(const Sample *sample)
 static PetscErrorCode Samples(void)
 {
   PetscFunctionBegin;
-  if (!HasData()) PetscFunctionReturn(Skip("GRAFT_TEST_DATA is not set"));
+  if (!HasData()) PetscFunctionReturn(SkipWithoutData());
   PetscCall(BeginScratch());
   for (int k = 0; k < LENGTH(samples); k++) PetscCall(CheckSample(&samples[k]));
   PetscCall(EndScratch());
@@ -108,15 +93,15 @@ static PetscErrorCode Twins(void)
   static const char *const twins[][2] = {{"milc_4x4x4x4_le.milc", "milc_4x4x4x4_f32.ildg"}, {"qcd1_8x8x8x8.hirep", "qcd1_8x8x8x8.openqcd"}};
 
   PetscFunctionBegin;
-  if (!HasData()) PetscFunctionReturn(Skip("GRAFT_TEST_DATA is not set"));
+  if (!HasData()) PetscFunctionReturn(SkipWithoutData());
   for (int k = 0; k < LENGTH(twins); k++) {
     GraftField links;
     Plain      first;
 
-    PetscCall(GraftGaugeLoad(PETSC_COMM_WORLD, PathOf(twins[k][0]), NULL, GRAFT_DOUBLE, &links));
+    PetscCall(GraftGaugeLoad(PETSC_COMM_WORLD, DataPath("gauge", twins[k][0]), NULL, GRAFT_DOUBLE, &links));
     PetscCall(GatherField(links, &first));
     PetscCall(GraftGaugeSetUnit(links));
-    PetscCall(GraftGaugeLoadInto(links, PathOf(twins[k][1])));
+    PetscCall(GraftGaugeLoadInto(links, DataPath("gauge", twins[k][1])));
     ExpectField(links, GRAFT_ALL, &first, 0);
     PetscCall(DestroyPlain(&first));
     PetscCall(GraftFieldDestroy(&links));

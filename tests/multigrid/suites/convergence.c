@@ -170,15 +170,10 @@ static PetscErrorCode OneMode(void)
 
 static PetscErrorCode Public(void)
 {
-  const char *data = getenv("GRAFT_TEST_DATA");
-  char        path[PETSC_MAX_PATH_LEN];
-
   PetscFunctionBeginUser;
-  if (!data || !data[0]) PetscFunctionReturn(Skip("GRAFT_TEST_DATA is not set"));
-  PetscCall(PetscSNPrintf(path, sizeof(path), "%s/matrices/1138_bus.mtx", data));
-  PetscCall(SolveSource(path, 25));
-  PetscCall(PetscSNPrintf(path, sizeof(path), "%s/matrices/ani4.mtx", data));
-  if (!setting.simulated) PetscCall(SolveSource(path, 40));
+  if (!HasData()) PetscFunctionReturn(SkipWithoutData());
+  PetscCall(SolveSource(DataPath("matrices", "1138_bus.mtx"), 25));
+  if (!setting.simulated) PetscCall(SolveSource(DataPath("matrices", "ani4.mtx"), 40));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -24,19 +24,15 @@ static PetscErrorCode CreateFlow(GraftField links, GraftFlow *flow)
 
 static PetscErrorCode PublishedLinks(void)
 {
-  const char *folder = getenv("GRAFT_TEST_DATA");
-
   PetscFunctionBegin;
-  if (!folder || !*folder) PetscFunctionReturn(Skip("GRAFT_TEST_DATA is not set"));
+  if (!HasData()) PetscFunctionReturn(SkipWithoutData());
   for (int k = 0; k < LENGTH(rows) - setting.simulated; k++) {
-    char                 path[PETSC_MAX_PATH_LEN];
     GraftField           links;
     GraftFlow            flow;
     GraftFlowMeasurement found;
 
     DescribeScene("%s, %d steps", rows[k].file, rows[k].steps);
-    PetscCall(PetscSNPrintf(path, sizeof(path), "%s/gauge/%s", folder, rows[k].file));
-    PetscCall(GraftGaugeLoad(PETSC_COMM_WORLD, path, NULL, GRAFT_DOUBLE, &links));
+    PetscCall(GraftGaugeLoad(PETSC_COMM_WORLD, DataPath("gauge", rows[k].file), NULL, GRAFT_DOUBLE, &links));
     PetscCall(CreateFlow(links, &flow));
     PetscCall(GraftFlowAdvance(flow, rows[k].steps));
     PetscCall(GraftFlowMeasure(flow, &found));
