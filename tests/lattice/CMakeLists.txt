@@ -1,5 +1,5 @@
 # Tests are named lattice.all.DEVICE.RANKS and labelled with their device. lattice.h says what a case can use.
-graft_add_suites(graft-lattice-tests suites fields.c files.c grids.c objects.c operators.c plain.c plain_dirac.c)
+graft_add_suites(graft-lattice-tests suites fields.c files.c grids.c operators.c options.c plain.c plain_dirac.c)
 set_source_files_properties(plain.c plain_dirac.c PROPERTIES COMPILE_OPTIONS "-O2;-fcx-limited-range")
 add_subdirectory(kernels)
 

@@ -107,10 +107,7 @@ PetscErrorCode ExpectFieldAt(Place, GraftField found, GraftSubset, const Plain *
 
 #define ExpectField(found, subset, expected, tolerance) PetscCall(ExpectFieldAt(HERE(#found), found, subset, expected, tolerance))
 
-/* objects.c: options and viewers */
+/* options.c */
 
 /* Gives one object at a time options of its own, until they are NULL. */
 PetscErrorCode UseOptions(PetscObject, const char text[]);
-PetscErrorCode ExpectViewAt(Place, PetscObject, const char words[]);
-
-#define ExpectView(object, words) PetscCall(ExpectViewAt(HERE(#object), (PetscObject)(object), words))

@@ -68,29 +68,3 @@ PetscErrorCode ExpectSolved(System *s, PetscInt most_iterations, PetscInt *itera
   if (iterations) *iterations = count;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
-
-PetscErrorCode Viewed(PC pc, char text[], size_t size)
-{
-  FILE       *file = fmemopen(memset(text, 0, size), size - 1, "w");
-  PetscViewer viewer;
-
-  PetscFunctionBeginUser;
-  PetscCheck(file, PETSC_COMM_SELF, PETSC_ERR_MEM, "Cannot write to memory");
-  PetscCall(PetscViewerCreate(PETSC_COMM_WORLD, &viewer));
-  PetscCall(PetscViewerSetType(viewer, PETSCVIEWERASCII));
-  PetscCall(PetscViewerASCIISetFILE(viewer, file));
-  PetscCall(PCView(pc, viewer));
-  PetscCall(PetscViewerDestroy(&viewer));
-  (void)fclose(file);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode ExpectViewed(PC pc, const char words[], bool present)
-{
-  char text[4096];
-
-  PetscFunctionBeginUser;
-  PetscCall(Viewed(pc, text, sizeof(text)));
-  if (setting.rank == 0 && (strstr(text, words) != NULL) != present) Fail(HERE(words), "is %s in\n%s", present ? "not" : "wrongly", text);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}

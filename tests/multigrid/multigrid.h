@@ -22,6 +22,3 @@ PetscErrorCode SystemCreateProblem(const Problem *, PetscInt side, System *);
 PetscErrorCode SystemDestroy(System *);
 /* Expects the true residual to reach the tolerance within so many iterations. */
 PetscErrorCode ExpectSolved(System *, PetscInt most_iterations, PetscInt *iterations);
-/* What PCView() prints, on rank 0 and empty elsewhere. */
-PetscErrorCode Viewed(PC, char text[], size_t size);
-PetscErrorCode ExpectViewed(PC, const char words[], bool present);

@@ -124,3 +124,13 @@ PetscErrorCode Scatter(VecScatter, Vec from, Vec to, InsertMode, ScatterMode);
 bool           HasData(void);
 PetscErrorCode SkipWithoutData(void);
 const char    *DataPath(const char folder[], const char name[]); /* lasts until the next call */
+
+/* views.c: what an object prints, which only its first rank gets */
+
+enum { VIEW_SIZE = 4096 };
+
+PetscErrorCode ViewToText(PetscObject, PetscViewerFormat, char text[VIEW_SIZE]);
+PetscErrorCode ExpectViewAt(Place, PetscObject, PetscViewerFormat, const char words[], bool present);
+
+#define ExpectView(object, words)      PetscCall(ExpectViewAt(HERE(#object), (PetscObject)(object), PETSC_VIEWER_DEFAULT, words, true))
+#define ExpectNotInView(object, words) PetscCall(ExpectViewAt(HERE(#object), (PetscObject)(object), PETSC_VIEWER_DEFAULT, words, false))

@@ -1,6 +1,6 @@
 # Gauge updates, fermion forces and Markov chains. Tests are named simulation.all.DEVICE.RANKS and labelled with their device.
 # Cases may use what ../lattice/lattice.h declares, and the library's own headers under src/lattice/update.
-set(support ../lattice/fields.c ../lattice/grids.c ../lattice/objects.c ../lattice/plain.c ../lattice/plain_dirac.c)
+set(support ../lattice/fields.c ../lattice/grids.c ../lattice/options.c ../lattice/plain.c ../lattice/plain_dirac.c)
 graft_add_suites(graft-simulation-tests suites ${support})
 target_include_directories(graft-simulation-tests PRIVATE ../lattice)
 graft_embed_library(graft-simulation-tests)

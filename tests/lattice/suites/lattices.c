@@ -89,7 +89,7 @@ static PetscErrorCode Options(void)
   Expect(ranks[0] == 1 && ranks[1] == setting.size && ranks[2] == 1 && ranks[3] == 1);
   ExpectView(lattice, "(plane_)");
   ExpectView(lattice, "extents: 12 x 5 x 1 x 1");
-  ExpectView(lattice, "sites from (0, 0, 0, 0)");
+  PetscCall(ExpectViewAt(HERE("lattice"), (PetscObject)lattice, PETSC_VIEWER_ASCII_INFO_DETAIL, "sites from (0, 0, 0, 0)", true));
   PetscCall(GraftLatticeDestroy(&lattice));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

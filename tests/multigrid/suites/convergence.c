@@ -107,7 +107,7 @@ static PetscErrorCode RigidMotions(void)
   PetscCall(PCSetCoordinates(s.pc, 2, (end - first) / 2, NULL)); /* as for stock GAMG, this takes them back */
   PetscCall(MatScale(s.A, 2));
   PetscCall(PCSetUp(s.pc));
-  PetscCall(ExpectViewed(s.pc, "modes 2", true));
+  ExpectView(s.pc, "modes 2");
   PetscCall(PetscFree(coordinates));
   PetscCall(SystemDestroy(&s));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -131,7 +131,7 @@ static PetscErrorCode ModesOfField(void)
   PetscCall(DMAddField(dm, NULL, (PetscObject)field));
   PetscCall(MatSetDM(s.A, dm));
   PetscCall(PCSetUp(s.pc));
-  PetscCall(ExpectViewed(s.pc, "modes 3", true));
+  ExpectView(s.pc, "modes 3");
   PetscCall(DMDestroy(&dm));
   PetscCall(PetscContainerDestroy(&field));
   PetscCall(SystemDestroy(&s));

@@ -40,7 +40,7 @@ static PetscErrorCode Transpose(void)
 /* On this grid all weights tie. */
 static PetscErrorCode Repeatable(void)
 {
-  char      views[2][4096];
+  char      views[2][VIEW_SIZE];
   System    s[2];
   PetscBool equal;
 
@@ -48,12 +48,12 @@ static PetscErrorCode Repeatable(void)
   for (int k = 0; k < 2; k++) {
     PetscCall(SystemCreateProblem(&plane, Sized(400, 30), &s[k]));
     PetscCall(PCApply(s[k].pc, s[k].b, s[k].x));
-    PetscCall(Viewed(s[k].pc, views[k], sizeof(views[k])));
+    PetscCall(ViewToText((PetscObject)s[k].pc, PETSC_VIEWER_DEFAULT, views[k]));
   }
   PetscCall(VecEqual(s[0].x, s[1].x, &equal));
   Expect(equal);
   ExpectName(views[1], views[0]);
-  PetscCall(ExpectViewed(s[0].pc, "operator complexity 1.", true));
+  ExpectView(s[0].pc, "operator complexity 1.");
   for (int k = 0; k < 2; k++) PetscCall(SystemDestroy(&s[k]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -61,7 +61,7 @@ static PetscErrorCode Repeatable(void)
 /* Only the coarsest level, of at most four rows here, may reach the host. */
 static PetscErrorCode StaysOnDevice(void)
 {
-  char   text[4096];
+  char   text[VIEW_SIZE];
   System s;
 
   PetscFunctionBeginUser;
@@ -71,7 +71,7 @@ static PetscErrorCode StaysOnDevice(void)
   PetscCall(PetscOptionsClearValue(NULL, "-m_pc_graftamg_coarse_rows"));
   PetscCall(StartCounting());
   PetscCall(KSPSolve(s.ksp, s.b, s.x));
-  PetscCall(Viewed(s.pc, text, sizeof(text)));
+  PetscCall(ViewToText((PetscObject)s.pc, PETSC_VIEWER_DEFAULT, text));
   ExpectBetween(Counted(GRAFT_USAGE_BYTES_TO_HOST), 0, 512);
   ExpectCount(Counted(GRAFT_USAGE_HOST_FALLBACKS), 0);
   PetscCall(SystemDestroy(&s));
@@ -136,7 +136,7 @@ static PetscErrorCode Gathering(void)
     PetscCall(PetscOptionsSetValue(NULL, "-m_pc_graftamg_rank_rows", limits[k]));
     PetscCall(SystemCreateProblem(&elastic, Sized(60, 16), &s));
     PetscCall(ExpectSolved(&s, 25, &iterations[k]));
-    PetscCall(ExpectViewed(s.pc, k == 0 ? spread : " 1  direct", true));
+    ExpectView(s.pc, k == 0 ? spread : " 1  direct");
     PetscCall(SystemDestroy(&s));
   }
   PetscCall(PetscOptionsClearValue(NULL, "-m_pc_graftamg_rank_rows"));

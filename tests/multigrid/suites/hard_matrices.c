@@ -112,8 +112,8 @@ static PetscErrorCode Solvable(void)
     Describe("%s", matrices[k].name);
     PetscCall(CreateSystem(matrices[k].fill, matrices[k].size, KSPGMRES, &s));
     PetscCall(ExpectSolved(&s, matrices[k].most_iterations, NULL));
-    PetscCall(ExpectViewed(s.pc, matrices[k].view, true));
-    if (k == 0) PetscCall(ExpectViewed(s.pc, "direct", false));
+    ExpectView(s.pc, matrices[k].view);
+    if (k == 0) ExpectNotInView(s.pc, "direct");
     PetscCall(SystemDestroy(&s));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -133,7 +133,8 @@ static PetscErrorCode Hopeless(void)
     PetscCall(KSPSolve(s.ksp, s.b, s.x));
     PetscCall(KSPGetConvergedReason(s.ksp, &reason));
     Expect(k < 2 ? reason == KSP_DIVERGED_PC_FAILED : reason < 0);
-    PetscCall(ExpectViewed(s.pc, "set-up failed", k < 2));
+    if (k < 2) ExpectView(s.pc, "set-up failed");
+    else ExpectNotInView(s.pc, "set-up failed");
     PetscCall(SystemDestroy(&s));
   }
   PetscFunctionReturn(PETSC_SUCCESS);

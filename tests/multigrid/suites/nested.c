@@ -23,7 +23,7 @@ static PetscErrorCode FieldSplit(void)
     PetscCall(PCSetType(inner, PCGRAFTAMG));
   }
   PetscCall(ExpectSolved(&s, 70, NULL));
-  PetscCall(ExpectViewed(s.pc, "grid complexity", true));
+  ExpectView(s.pc, "grid complexity");
   PetscCall(PetscFree(splits));
   PetscCall(SystemDestroy(&s));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -78,7 +78,7 @@ static PetscErrorCode Newton(void)
   PetscCall(SNESGetIterationNumber(snes, &steps));
   PetscCall(SNESGetLinearSolveIterations(snes, &iterations));
   ExpectBetween(iterations, steps, 20 * (PetscInt64)steps);
-  PetscCall(ExpectViewed(s.pc, "reused", true));
+  ExpectView(s.pc, "reused");
   PetscCall(Function(snes, s.x, f, &s));
   PetscCall(VecAXPY(f, -1, s.b));
   PetscCall(VecNorm(f, NORM_2, &residual));
@@ -126,7 +126,7 @@ static PetscErrorCode Heat(void)
   PetscCall(TSSetMaxSteps(ts, steps));
   PetscCall(TSSetExactFinalTime(ts, TS_EXACTFINALTIME_STEPOVER));
   PetscCall(TSSolve(ts, s.x));
-  PetscCall(ExpectViewed(s.pc, "grid complexity", true));
+  ExpectView(s.pc, "grid complexity");
   PetscCall(VecAXPY(s.x, -PetscPowRealInt(1 + step * lambda, -steps), s.b));
   PetscCall(VecNorm(s.x, NORM_INFINITY, &error));
   ExpectNear(error, 0, 1e-7);

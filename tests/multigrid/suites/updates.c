@@ -29,18 +29,18 @@ static PetscErrorCode NewValues(void)
   PetscCall(PCApply(s.pc, s.b, before));
   PetscCall(MatScale(s.A, 4));
   PetscCall(PCApply(s.pc, s.b, s.x));
-  PetscCall(ExpectViewed(s.pc, "reused 1 times", true));
+  ExpectView(s.pc, "reused 1 times");
   PetscCall(VecAXPY(before, -4, s.x));
   PetscCall(VecNorm(before, NORM_INFINITY, &difference));
   ExpectNear(difference, 0, 1e-9);
 
   PetscCall(Assign(&s, &(Problem){"mild jumps", .dimensions = 2, .jump = 2}, side));
   PetscCall(ExpectSolved(&s, 20, NULL));
-  PetscCall(ExpectViewed(s.pc, "reused 2 times", true));
+  ExpectView(s.pc, "reused 2 times");
 
   PetscCall(Assign(&s, &(Problem){"anisotropy", .dimensions = 2, .weak = 1e-3}, side));
   PetscCall(ExpectSolved(&s, 20, NULL));
-  PetscCall(ExpectViewed(s.pc, "reused", false));
+  ExpectNotInView(s.pc, "reused");
   PetscCall(VecDestroy(&before));
   PetscCall(SystemDestroy(&s));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -59,7 +59,7 @@ static PetscErrorCode NewJumps(void)
   PetscCall(ExpectSolved(&s, 20, NULL));
   PetscCall(MatScale(s.A, 1e3));
   PetscCall(PCSetUp(s.pc));
-  PetscCall(ExpectViewed(s.pc, "reused 1 times", true));
+  ExpectView(s.pc, "reused 1 times");
   PetscCall(SystemDestroy(&s));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -76,7 +76,7 @@ static PetscErrorCode VanishingShift(void)
   PetscCall(PCSetUp(s.pc));
   PetscCall(MatShift(s.A, 0.5));
   PetscCall(PCSetUp(s.pc));
-  PetscCall(ExpectViewed(s.pc, "reused 1 times", true));
+  ExpectView(s.pc, "reused 1 times");
   PetscCall(MatShift(s.A, -8.5));
   PetscCall(ExpectSolved(&s, 20, NULL));
   PetscCall(SystemDestroy(&s));
@@ -98,12 +98,12 @@ static PetscErrorCode FreedRows(void)
   PetscCall(KSPSolve(s.ksp, s.b, s.x));
   PetscCall(Assign(&s, &plane, side));
   PetscCall(KSPSolve(s.ksp, s.b, s.x));
-  PetscCall(ExpectViewed(s.pc, "reused 1 times", true));
+  ExpectView(s.pc, "reused 1 times");
   for (int k = 0; k < 3; k++) {
     PetscCall(Assign(&s, &plane, side));
     PetscCall(ExpectSolved(&s, 20, NULL));
   }
-  PetscCall(ExpectViewed(s.pc, "reused 2 times", true));
+  ExpectView(s.pc, "reused 2 times");
   PetscCall(ISDestroy(&rows));
   PetscCall(SystemDestroy(&s));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -129,7 +129,7 @@ static PetscErrorCode NewOptions(void)
     PetscCall(PetscOptionsClearValue(NULL, options[k][0]));
     PetscCall(Assign(&s, &plane, 40));
     PetscCall(k == 0 ? ExpectSolved(&s, 20, NULL) : PCSetUp(s.pc));
-    PetscCall(ExpectViewed(s.pc, "reused", false));
+    ExpectNotInView(s.pc, "reused");
   }
   PetscCall(SystemDestroy(&s));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -146,12 +146,12 @@ static PetscErrorCode NewNearNullSpace(void)
   PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, NULL, &constant));
   PetscCall(MatSetNearNullSpace(s.A, constant));
   PetscCall(PCSetUp(s.pc));
-  PetscCall(ExpectViewed(s.pc, "modes 1", true));
+  ExpectView(s.pc, "modes 1");
   PetscCall(MatGetNearNullSpace(s.stock, &rigid));
   PetscCall(MatSetNearNullSpace(s.A, rigid));
   PetscCall(MatScale(s.A, 2));
   PetscCall(PCSetUp(s.pc));
-  PetscCall(ExpectViewed(s.pc, "modes 3", true));
+  ExpectView(s.pc, "modes 3");
   PetscCall(MatNullSpaceDestroy(&constant));
   PetscCall(SystemDestroy(&s));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -181,7 +181,7 @@ static PetscErrorCode NewPattern(void)
   PetscCall(ExpectSolved(&s, 30, NULL));
   PetscCall(KSPSetReusePreconditioner(s.ksp, PETSC_FALSE));
   PetscCall(ExpectSolved(&s, 20, NULL));
-  PetscCall(ExpectViewed(s.pc, "reused", false));
+  ExpectNotInView(s.pc, "reused");
   PetscCall(SystemDestroy(&s));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -198,7 +198,7 @@ static PetscErrorCode StockMatrices(void)
   PetscCall(ExpectSolved(&s, 25, NULL));
   PetscCall(MatScale(s.stock, 3));
   PetscCall(ExpectSolved(&s, 25, NULL));
-  PetscCall(ExpectViewed(s.pc, "reused 1 times", true));
+  ExpectView(s.pc, "reused 1 times");
   PetscCall(MatConvert(s.stock, MATBAIJ, MAT_INITIAL_MATRIX, &blocked));
   PetscCall(KSPSetOperators(s.ksp, s.stock, blocked));
   PetscCall(ExpectSolved(&s, 25, NULL));

@@ -7,7 +7,6 @@ static PetscErrorCode Queries(void)
 {
   GraftScalarType type;
   GraftDeviceType device;
-  PetscViewer     viewer;
   Twin            x;
 
   PetscFunctionBeginUser;
@@ -17,8 +16,7 @@ static PetscErrorCode Queries(void)
   PetscCall(GraftTileGetDevice(x.tile, &device));
   ExpectCount(type, GRAFT_COMPLEX_SINGLE);
   ExpectName(device, setting.device);
-  PetscCall(PetscViewerASCIIGetStdout(PETSC_COMM_SELF, &viewer));
-  PetscCall(GraftTileView(x.tile, viewer));
+  ExpectView(x.tile, "(-2:28, -1:6), complex single");
   ExpectTwin(&x);
   PetscCall(DestroyTwin(&x));
   PetscFunctionReturn(PETSC_SUCCESS);
