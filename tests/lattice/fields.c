@@ -89,6 +89,18 @@ PetscErrorCode CreateFieldOfKind(GraftLattice lattice, GraftFieldKind kind, Pets
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode WithMatrices(GraftLattice lattice, GraftFieldKind kind, int order, GraftPrecision precision, MatricesCheck *check)
+{
+  GraftField field;
+
+  PetscFunctionBeginUser;
+  Describe("kind %d, order %d, %s precision", kind, order, PrecisionName(precision));
+  PetscCall(GraftFieldCreateOnLattice(lattice, kind, order, precision, &field));
+  PetscCall(check(field, order, precision));
+  PetscCall(GraftFieldDestroy(&field));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode GatherField(GraftField field, Plain *plain)
 {
   Share share;

@@ -70,6 +70,18 @@ PetscErrorCode CreateLattice(const Grid *grid, GraftLattice *lattice)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode CreateWholeLattice(GraftLattice model, GraftLattice *lattice)
+{
+  PetscInt extents[GRAFT_DIRECTIONS];
+
+  PetscFunctionBeginUser;
+  PetscCall(GraftLatticeGetExtents(model, extents));
+  PetscCall(GraftLatticeCreate(PETSC_COMM_SELF, lattice));
+  PetscCall(GraftLatticeSetExtents(*lattice, GRAFT_DIRECTIONS, extents));
+  PetscCall(GraftLatticeSetUp(*lattice));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode ForEachLattice(Grids grids, LatticeCheck *check)
 {
   PetscFunctionBeginUser;

@@ -32,6 +32,8 @@ Grids AwkwardGrids(void);
 PetscErrorCode CreateLattice(const Grid *, GraftLattice *);
 PetscErrorCode ForEachLattice(Grids, LatticeCheck *);
 bool           IsBipartite(GraftLattice);
+/* Of the same extents, on this rank alone. */
+PetscErrorCode CreateWholeLattice(GraftLattice model, GraftLattice *);
 
 /* plain.c: the whole of a field, on every rank, site after site with x fastest. It uses nothing of Graft's. */
 typedef struct {
@@ -61,8 +63,12 @@ void           PlainAXPBY(Plain *y, double complex a, double complex b, const Pl
 double complex PlainDot(const Plain *x, const Plain *y);                                 /* y^+ x */
 double         PlainNorm(const Plain *);
 
+enum { MOST_ENTRIES = GRAFT_MAX_COLORS * GRAFT_MAX_COLORS };
+
 /* Matrices of order n, row by row. product = a b, where either may be taken as its adjoint; it must not overlap them. */
 void MultiplyMatrices(int n, const double complex a[], bool adjoint_a, const double complex b[], bool adjoint_b, double complex product[]);
+
+double complex PlainTrace(int n, const double complex matrix[]);
 
 /* The tolerance is relative to the larger of 1 and the largest expected value. */
 void ExpectPlainAt(Place, const Plain *found, GraftSubset, const Plain *expected, double tolerance);
@@ -98,6 +104,11 @@ void           PlainToBox(const Plain *, const GraftBox *, GraftSubset, bool is_
 PetscErrorCode PlainFromBoxes(Plain *, const GraftBox *, GraftSubset, bool is_complex, double reals[]);
 
 PetscErrorCode CreateFieldOfKind(GraftLattice, GraftFieldKind, PetscInt colors, PetscInt fermion_dimension, GraftPrecision, GraftField *);
+
+/* Runs a check on a new field of matrices. */
+typedef PetscErrorCode MatricesCheck(GraftField, int order, GraftPrecision);
+PetscErrorCode         WithMatrices(GraftLattice, GraftFieldKind, int order, GraftPrecision, MatricesCheck *);
+
 /* A new array of the field's values, with 0 at sites that it does not hold. */
 PetscErrorCode GatherField(GraftField, Plain *);
 PetscErrorCode ScatterField(const Plain *, GraftField);

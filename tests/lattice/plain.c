@@ -126,6 +126,14 @@ void MultiplyMatrices(int n, const double complex a[], bool adjoint_a, const dou
   }
 }
 
+double complex PlainTrace(int n, const double complex matrix[])
+{
+  double complex trace = 0;
+
+  for (int k = 0; k < n * n; k += n + 1) trace += matrix[k];
+  return trace;
+}
+
 void ExpectPlainAt(Place place, const Plain *found, GraftSubset subset, const Plain *expected, double tolerance)
 {
   const int numbers = expected->elements * expected->length;

@@ -1,7 +1,7 @@
 /* The Dirac operator with whole gamma matrices and whole loops of links. It shares no code and no trick with the kernels. */
 #include "lattice.h"
 
-enum { MOST_ENTRIES = GRAFT_MAX_COLORS * GRAFT_MAX_COLORS, MOST_ORDER = GRAFT_SPINS * GRAFT_MAX_COLORS };
+enum { MOST_ORDER = GRAFT_SPINS * GRAFT_MAX_COLORS };
 
 const double complex plain_gamma[GRAFT_DIRECTIONS + 1][GRAFT_SPINS][GRAFT_SPINS] = {
     {{0, 0, 0, -I}, {0, 0, -I, 0}, {0, I, 0, 0}, {I, 0, 0, 0}}, /* x */

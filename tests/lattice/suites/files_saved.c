@@ -3,12 +3,10 @@
 
 static PetscErrorCode CheckTrips(GraftLattice lattice, PetscInt colors, const SavedForm *forms, int count)
 {
-  PetscInt   extents[GRAFT_DIRECTIONS];
   GraftField links, copy;
   Plain      plain;
 
   PetscFunctionBegin;
-  PetscCall(GraftLatticeGetExtents(lattice, extents));
   PetscCall(CreateGroupLinks(lattice, colors, &links));
   PetscCall(GraftFieldDuplicate(links, &copy));
   PetscCall(GatherField(links, &plain));
@@ -16,7 +14,7 @@ static PetscErrorCode CheckTrips(GraftLattice lattice, PetscInt colors, const Sa
     const double tolerance = PetscMax(form->tolerance, colors == 2 ? 1e-14 : 0); /* quaternions rebuild a row */
 
     Describe("SU(%d) as %s with options %u", (int)colors, form->format, form->options);
-    if (!FormHolds(form, colors, (extents[0] | extents[1] | extents[2] | extents[3]) % 2 == 0)) {
+    if (!FormHolds(form, colors, IsBipartite(lattice))) {
       ExpectError("format", GraftGaugeSave(links, scratch, form->format, form->options));
       continue;
     }
@@ -72,13 +70,10 @@ static PetscErrorCode CheckSameBytes(GraftLattice lattice)
   static Image expected;
   GraftLattice whole;
   GraftField   links, alone;
-  PetscInt     extents[GRAFT_DIRECTIONS];
 
   PetscFunctionBegin;
   PetscCall(CreateGroupLinks(lattice, 3, &links));
-  PetscCall(GraftLatticeGetExtents(lattice, extents));
-  PetscCall(GraftLatticeCreate(PETSC_COMM_SELF, &whole));
-  PetscCall(GraftLatticeSetExtents(whole, GRAFT_DIRECTIONS, extents));
+  PetscCall(CreateWholeLattice(lattice, &whole));
   PetscCall(GraftFieldCreateOnLattice(whole, GRAFT_FIELD_GAUGE, 3, GRAFT_DOUBLE, &alone));
   PetscCall(GraftFieldSetType(alone, GRAFTCPU));
   PetscCall(GraftGaugeSetRandom(alone, 5));

@@ -1,6 +1,6 @@
 /* Unit and random matrices: that they lie in their group, and fill it uniformly. */
 #include <float.h>
-#include "gauge_cases.h"
+#include "lattice.h"
 
 static const GraftFieldKind kinds[] = {GRAFT_FIELD_GAUGE, GRAFT_FIELD_FERMION_LINKS, GRAFT_FIELD_REAL_FERMION_LINKS,
                                        GRAFT_FIELD_TRANSFORMATION};

@@ -1,5 +1,5 @@
 /* Plaquettes, link traces and Polyakov loops, against plain products. The links are arbitrary matrices, so that nothing cancels. */
-#include "gauge_cases.h"
+#include "lattice.h"
 
 static double PlainPlaquette(const Plain *U, int n)
 {

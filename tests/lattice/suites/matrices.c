@@ -1,7 +1,7 @@
 /* GraftGamma() and GraftGenerator() against their algebra. */
 #include "lattice.h"
 
-enum { SPIN_ENTRIES = GRAFT_SPINS * GRAFT_SPINS, MOST_ENTRIES = GRAFT_MAX_COLORS * GRAFT_MAX_COLORS };
+enum { SPIN_ENTRIES = GRAFT_SPINS * GRAFT_SPINS };
 
 typedef void EntryOf(int which, int row, int column, double value[2]);
 
@@ -45,14 +45,12 @@ static PetscErrorCode Generators(void)
     const int n = colors[i];
 
     for (int a = 0; a < n * n - 1; a++) {
-      const Plain    first = {.sites = 1, .elements = 1, .length = n * n, .values = T[a]};
-      Plain          other = first;
-      double complex trace = 0;
+      const Plain first = {.sites = 1, .elements = 1, .length = n * n, .values = T[a]};
+      Plain       other = first;
 
       Describe("generator %d of SU(%d)", a, n);
       Tabulate(GraftGenerator, a, n, T[a]);
-      for (int k = 0; k < n * n; k += n + 1) trace += T[a][k];
-      ExpectNear(trace, 0, 1e-15);
+      ExpectNear(PlainTrace(n, T[a]), 0, 1e-15);
       for (int b = 0; b <= a; b++) {
         other.values = T[b];
         ExpectNear(PlainDot(&first, &other), a == b ? 0.5 : 0, 1e-15);

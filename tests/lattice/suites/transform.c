@@ -1,5 +1,5 @@
 /* Gauge transformations, against plain products, and what they leave unchanged. */
-#include "gauge_cases.h"
+#include "lattice.h"
 
 static void TransformLinks(int n, const Plain *g, const Plain *U)
 {
@@ -131,11 +131,7 @@ static PetscErrorCode ExpectRefusal(GraftField g, GraftLattice lattice, GraftFie
   GraftField field;
 
   PetscFunctionBeginUser;
-  PetscCall(GraftFieldCreate(PETSC_COMM_WORLD, &field));
-  PetscCall(GraftFieldSetLattice(field, lattice));
-  PetscCall(GraftFieldSetKind(field, kind));
-  PetscCall(GraftFieldSetColors(field, colors, dimension));
-  PetscCall(GraftFieldSetUp(field));
+  PetscCall(CreateFieldOfKind(lattice, kind, colors, dimension, GRAFT_DOUBLE, &field));
   ExpectError(words, GraftGaugeTransform(g, field));
   PetscCall(GraftFieldDestroy(&field));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -58,7 +58,7 @@ static PetscErrorCode DestroySystem(System *system)
 /* u = (1 + i step w + (i step w)^2 / 2) u, which is exact enough for a central difference. */
 static void MoveLink(int n, double step, const double complex w[], double complex u[])
 {
-  double complex generator[GRAFT_MAX_COLORS * GRAFT_MAX_COLORS] = {0}, once[LENGTH(generator)], twice[LENGTH(generator)];
+  double complex generator[MOST_ENTRIES] = {0}, once[MOST_ENTRIES], twice[MOST_ENTRIES];
 
   for (int a = 0; a < n * n - 1; a++) {
     for (int k = 0; k < n * n; k++) {

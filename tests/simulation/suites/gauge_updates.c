@@ -2,8 +2,6 @@
 #include "lattice.h"
 #include "lattice/update/action.h"
 
-enum { MOST_NUMBERS = GRAFT_MAX_COLORS * GRAFT_MAX_COLORS };
-
 static PetscErrorCode CreateHotLinks(GraftLattice lattice, PetscInt colors, GraftField *links)
 {
   PetscFunctionBegin;
@@ -66,7 +64,7 @@ static PetscErrorCode Force(void)
 static void PlainDrift(int n, double step, const double complex p[], double complex u[])
 {
   const int      parts           = 1 + (int)(4 * n * fabs(step));
-  double complex x[MOST_NUMBERS] = {0}, term[MOST_NUMBERS], next[MOST_NUMBERS];
+  double complex x[MOST_ENTRIES] = {0}, term[MOST_ENTRIES], next[MOST_ENTRIES];
 
   for (int a = 0; a < n * n - 1; a++) {
     for (int k = 0; k < n * n; k++) {

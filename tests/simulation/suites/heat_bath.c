@@ -153,14 +153,11 @@ static PetscErrorCode Evolve(GraftField links, PetscInt colors)
 /* The same on the cpu device of this rank alone. */
 static PetscErrorCode EvolveAlone(GraftLattice model, PetscInt colors, Plain *plain)
 {
-  PetscInt     extents[GRAFT_DIRECTIONS];
   GraftLattice lattice;
   GraftField   links;
 
   PetscFunctionBegin;
-  PetscCall(GraftLatticeGetExtents(model, extents));
-  PetscCall(GraftLatticeCreate(PETSC_COMM_SELF, &lattice));
-  PetscCall(GraftLatticeSetExtents(lattice, GRAFT_DIRECTIONS, extents));
+  PetscCall(CreateWholeLattice(model, &lattice));
   PetscCall(GraftFieldCreateOnLattice(lattice, GRAFT_FIELD_GAUGE, colors, GRAFT_DOUBLE, &links));
   PetscCall(GraftFieldSetType(links, GRAFTCPU));
   PetscCall(GraftFieldImport(links, GRAFT_ORDER_SITE_MAJOR, GRAFT_DOUBLE, plain->values));

@@ -1,23 +1,15 @@
 /* Represented links, against the characters and the group law. */
 #include "lattice.h"
 
-static double complex TraceOf(int n, const double complex matrix[])
-{
-  double complex sum = 0;
-
-  for (int i = 0; i < n; i++) sum += matrix[i * n + i];
-  return sum;
-}
-
 static double complex Character(GraftRepresentation representation, int n, const double complex u[])
 {
-  const double complex trace = TraceOf(n, u);
-  double complex       square[GRAFT_MAX_COLORS * GRAFT_MAX_COLORS];
+  const double complex trace = PlainTrace(n, u);
+  double complex       square[MOST_ENTRIES];
 
   MultiplyMatrices(n, u, false, u, false, square);
   if (representation == GRAFT_FUNDAMENTAL) return trace;
   if (representation == GRAFT_ADJOINT) return trace * conj(trace) - 1;
-  return (trace * trace + (representation == GRAFT_SYMMETRIC ? 1 : -1) * TraceOf(n, square)) / 2;
+  return (trace * trace + (representation == GRAFT_SYMMETRIC ? 1 : -1) * PlainTrace(n, square)) / 2;
 }
 
 /* The third link of each site becomes the first times the inverse of the second. */
@@ -51,7 +43,7 @@ static PetscErrorCode CheckRepresentation(GraftLattice lattice, GraftRepresentat
   for (int k = 0; k < GRAFT_DIRECTIONS * plain.sites; k++) {
     const int site = k / GRAFT_DIRECTIONS, mu = k % GRAFT_DIRECTIONS;
 
-    ExpectNear(TraceOf((int)dimension, PlainAt(&images, site, mu)), Character(representation, colors, PlainAt(&plain, site, mu)), 1e-13);
+    ExpectNear(PlainTrace((int)dimension, PlainAt(&images, site, mu)), Character(representation, colors, PlainAt(&plain, site, mu)), 1e-13);
   }
   CloseTriangles((int)dimension, &images);
   ExpectField(represented, GRAFT_ALL, &images, 1e-13);
