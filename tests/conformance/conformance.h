@@ -15,6 +15,7 @@ bool            TypeNamesMayMix(void);
 PetscErrorCode  CreateEmptyVecOn(MPI_Comm, Kind, PetscInt local, Vec *);
 PetscErrorCode  CreateEmptyVec(Kind, PetscInt local, Vec *);
 PetscErrorCode  CreateVec(PetscInt global, PetscInt seed, Vec *);
+PetscErrorCode  CreateGhostedVec(PetscInt global, Vec *);
 PetscErrorCode  FillOnDevice(Vec, PetscInt seed);
 PetscErrorCode  MoveToDevice(Vec);
 PetscErrorCode  SetEntry(Vec, PetscInt global_index, PetscScalar);
@@ -50,6 +51,7 @@ PetscErrorCode CreateMatFromRows(PetscInt rows, PetscInt columns, RowMaker *, co
 PetscErrorCode InsertGrid(Mat, PetscInt side, PetscReal drift);
 PetscErrorCode CreateGridMat(PetscInt side, PetscReal drift, Mat *);
 PetscErrorCode ApplyRepeatedly(Mat);
+PetscErrorCode CreateUsedMat(const Shape *, Mat *); /* already applied repeatedly */
 PetscErrorCode ExpectMatDeviceAt(Place, Mat, GraftDeviceType);
 
 #define ExpectMatDevice(A, device) PetscCall(ExpectMatDeviceAt(HERE("the device of " #A), A, device))
@@ -86,3 +88,8 @@ void           ExpectMovedAt(Place, PetscInt to_host, PetscInt to_device);
 /* solver.c */
 PetscErrorCode CreateSolver(Mat, const char options[], PetscInt iterations, KSP *);
 PetscErrorCode DestroySolver(KSP *);
+
+/* temporary.c: an empty file with one name on all ranks, which the caller removes */
+
+PetscErrorCode MakeTemporaryFile(char path[PETSC_MAX_PATH_LEN]);
+PetscErrorCode OpenFile(const char path[], PetscViewerType, PetscFileMode, PetscViewer *);

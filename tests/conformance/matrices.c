@@ -161,6 +161,15 @@ PetscErrorCode ApplyRepeatedly(Mat A)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode CreateUsedMat(const Shape *shape, Mat *A)
+{
+  PetscFunctionBeginUser;
+  Describe("%s", shape->name);
+  PetscCall(CreateMat(shape, A));
+  PetscCall(ApplyRepeatedly(*A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The vectors that a matrix makes belong on its device too. */
 PetscErrorCode ExpectMatDeviceAt(Place place, Mat A, GraftDeviceType expected)
 {

@@ -80,6 +80,12 @@ PetscErrorCode CreateVec(PetscInt global, PetscInt seed, Vec *x)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Each rank has one ghost, at an end of the vector. */
+PetscErrorCode CreateGhostedVec(PetscInt global, Vec *x)
+{
+  return VecCreateGhost(PETSC_COMM_WORLD, LocalSize(global), global, 1, (PetscInt[]){setting.rank ? 0 : global - 1}, x);
+}
+
 /* Leaves no valid copy on the host, so that any later use there shows as a download. */
 PetscErrorCode MoveToDevice(Vec x)
 {

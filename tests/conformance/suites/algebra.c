@@ -7,15 +7,6 @@ static const Shape wide  = {"wide", .rows = 40, .columns = 900, .extra = 4, .lon
 
 static const Shape *const shapes[] = {&full_diagonal, &holes, &wide};
 
-static PetscErrorCode CreateUsedMat(const Shape *shape, Mat *A)
-{
-  PetscFunctionBeginUser;
-  Describe("%s", shape->name);
-  PetscCall(CreateMat(shape, A));
-  PetscCall(ApplyRepeatedly(*A));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode NormsAndDiagonal(void)
 {
   const NormType types[] = {NORM_1, NORM_FROBENIUS, NORM_INFINITY};

@@ -1,5 +1,4 @@
 /* What a dense matrix leaves to stock code. Each operation finds the host copy outdated. */
-#include <unistd.h>
 #include "conformance.h"
 
 enum { SIDE = 13 };
@@ -217,22 +216,16 @@ static PetscErrorCode ReuseAsStockType(void)
 
 static PetscErrorCode SaveAndLoad(void)
 {
-  char        path[64];
-  int         process = (int)getpid();
+  char        path[PETSC_MAX_PATH_LEN];
   PetscViewer viewer;
   Mat         A, B;
 
   PetscFunctionBeginUser;
-  PetscCallMPI(MPI_Bcast(&process, 1, MPI_INT, 0, PETSC_COMM_WORLD));
-  PetscCall(PetscSNPrintf(path, sizeof(path), "dense-%d.bin", process));
+  PetscCall(MakeTemporaryFile(path));
   PetscCall(CreateDense(SIDE, 6, 2, 1, &A));
   PetscCall(CreateEmptyMat(MATDENSEGRAFT, SIDE, 6, &B));
   for (int reads = 0; reads < 2; reads++) {
-    PetscCall(PetscViewerCreate(PETSC_COMM_WORLD, &viewer));
-    PetscCall(PetscViewerSetType(viewer, PETSCVIEWERBINARY));
-    PetscCall(PetscViewerBinarySkipInfo(viewer));
-    PetscCall(PetscViewerFileSetMode(viewer, reads ? FILE_MODE_READ : FILE_MODE_WRITE));
-    PetscCall(PetscViewerFileSetName(viewer, path));
+    PetscCall(OpenFile(path, PETSCVIEWERBINARY, reads ? FILE_MODE_READ : FILE_MODE_WRITE, &viewer));
     PetscCall(reads ? MatLoad(B, viewer) : MatView(A, viewer));
     PetscCall(PetscViewerDestroy(&viewer));
   }

@@ -85,17 +85,12 @@ static PetscErrorCode OurVectors(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CreateGhosted(Vec *x)
-{
-  return VecCreateGhost(PETSC_COMM_WORLD, LocalSize(N), N, 1, (PetscInt[]){setting.rank ? 0 : N - 1}, x);
-}
-
 static PetscErrorCode GhostedVectors(void)
 {
   Vec b, x;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateGhosted(&b));
+  PetscCall(CreateGhostedVec(N, &b));
   PetscCall(VecDuplicate(b, &x));
   PetscCall(SolveWithEach(&b, &x));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -110,7 +105,7 @@ static PetscErrorCode GhostedNullSpace(void)
   Vec          b, x, mode;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateGhosted(&mode));
+  PetscCall(CreateGhostedVec(N, &mode));
   PetscCall(VecDuplicate(mode, &b));
   PetscCall(VecDuplicate(mode, &x));
   PetscCall(FillOnHost(mode, 3));
@@ -137,7 +132,7 @@ static PetscErrorCode NestOfGhostedVectors(void)
   PetscFunctionBeginUser;
   PetscCall(CreateGridMat(SIDE, 0, &block));
   PetscCall(MatCreateNest(PETSC_COMM_WORLD, 2, NULL, 2, NULL, (Mat[]){block, block, NULL, block}, &A));
-  for (int k = 0; k < 2; k++) PetscCall(CreateGhosted(&parts[k]));
+  for (int k = 0; k < 2; k++) PetscCall(CreateGhostedVec(N, &parts[k]));
   PetscCall(VecCreateNest(PETSC_COMM_WORLD, 2, NULL, parts, &b));
   PetscCall(VecDuplicate(b, &x));
   PetscCall(SolveSystem("-ksp_type gmres -pc_type fieldsplit -pc_fieldsplit_type additive -fieldsplit_pc_type jacobi", A, b, x));

@@ -3,21 +3,13 @@
 
 static const Shape shape = {"band", .rows = 800, .columns = 800, .length = 4, .band = 60, .diagonal = true};
 
-static PetscErrorCode CreateUsedMat(Mat *A)
-{
-  PetscFunctionBeginUser;
-  PetscCall(CreateMat(&shape, A));
-  PetscCall(ApplyRepeatedly(*A));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /* PETSc 3.18 does not mark the matrix as changed here. */
 static PetscErrorCode RetrieveValues(void)
 {
   Mat A;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateUsedMat(&A));
+  PetscCall(CreateUsedMat(&shape, &A));
   PetscCall(MatSetOption(A, MAT_NEW_NONZERO_LOCATIONS, PETSC_FALSE));
   PetscCall(MatStoreValues(A));
   PetscCall(MatScale(A, 3));
@@ -34,7 +26,7 @@ static PetscErrorCode WriteIntoBlocks(void)
   Mat A, blocks[2] = {NULL, NULL};
 
   PetscFunctionBeginUser;
-  PetscCall(CreateUsedMat(&A));
+  PetscCall(CreateUsedMat(&shape, &A));
   if (setting.size == 1) blocks[0] = A;
   else PetscCall(MatMPIAIJGetSeqAIJ(A, &blocks[0], &blocks[1], NULL));
   for (int b = 0; b < 2 && blocks[b]; b++) {
@@ -58,7 +50,7 @@ static PetscErrorCode StockChanges(void)
   Mat A;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateUsedMat(&A));
+  PetscCall(CreateUsedMat(&shape, &A));
   PetscCall(MatConjugate(A));
   RecordMat(A);
   PetscCall(MatRealPart(A));
@@ -94,7 +86,7 @@ static PetscErrorCode OneRankGrows(void)
   Mat A;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateUsedMat(&A));
+  PetscCall(CreateUsedMat(&shape, &A));
   if (setting.rank == 0) PetscCall(MatSetValue(A, 0, shape.columns - 1, 7, INSERT_VALUES));
   PetscCall(Assemble(A));
   RecordMat(A);
@@ -109,9 +101,8 @@ static PetscErrorCode HeaderReplace(void)
 
   PetscFunctionBeginUser;
   other.seed = 10;
-  PetscCall(CreateUsedMat(&A));
-  PetscCall(CreateMat(&other, &B));
-  PetscCall(ApplyRepeatedly(B));
+  PetscCall(CreateUsedMat(&shape, &A));
+  PetscCall(CreateUsedMat(&other, &B));
   PetscCall(MatHeaderReplace(A, &B));
   RecordMat(A);
   PetscCall(MatDestroy(&A));
@@ -129,7 +120,7 @@ static PetscErrorCode HiddenWrite(void)
   PetscFunctionBeginUser;
   PetscCall(PetscOptionsHasName(NULL, NULL, "-graft_check_mirror", &checking));
   if (!checking || !setting.own_memory) PetscFunctionReturn(Skip("it needs -graft_check_mirror, and a device with its own memory"));
-  PetscCall(CreateUsedMat(&A));
+  PetscCall(CreateUsedMat(&shape, &A));
   PetscCall(MatCreateVecs(A, &x, &y));
   PetscCall(MatGetDiagonalBlock(A, &block));
   PetscCall(MatSeqAIJGetArrayRead(block, &values));
@@ -139,13 +130,6 @@ static PetscErrorCode HiddenWrite(void)
   PetscCall(VecDestroy(&x));
   PetscCall(VecDestroy(&y));
   PetscCall(MatDestroy(&A));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode CreateGhosted(PetscInt n, Vec *x)
-{
-  PetscFunctionBeginUser;
-  PetscCall(VecCreateGhost(PETSC_COMM_WORLD, LocalSize(n), n, 1, (PetscInt[]){setting.rank ? 0 : n - 1}, x));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -164,7 +148,7 @@ static PetscErrorCode NewtonSteps(void)
   PetscCall(MatGetInfo(A, MAT_LOCAL, &info));
   PetscCall(MatCreateVecs(A, &probe, &result));
   PetscCall(FillOnDevice(probe, 1));
-  PetscCall(setting.takeover ? CreateGhosted(n, &x) : VecDuplicate(probe, &x));
+  PetscCall(setting.takeover ? CreateGhostedVec(n, &x) : VecDuplicate(probe, &x));
   PetscCall(VecDuplicate(x, &b));
   PetscCall(CreateSolver(A, "-ksp_type gmres -pc_type jacobi", iterations, &ksp));
   for (PetscInt step = 0; step < 10; step++) {
