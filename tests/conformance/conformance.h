@@ -18,6 +18,7 @@ PetscErrorCode  CreateVec(PetscInt global, PetscInt seed, Vec *);
 PetscErrorCode  CreateGhostedVec(PetscInt global, Vec *);
 PetscErrorCode  FillOnDevice(Vec, PetscInt seed);
 PetscErrorCode  MoveToDevice(Vec);
+PetscErrorCode  ReadOnHost(Vec);
 PetscErrorCode  SetEntry(Vec, PetscInt global_index, PetscScalar);
 PetscErrorCode  ExpectDeviceAt(Place, Vec, GraftDeviceType);
 PetscErrorCode  ExpectSameBitsAt(Place, Vec, Vec);

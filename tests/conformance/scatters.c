@@ -19,10 +19,7 @@ PetscErrorCode FillAt(Vec x, Whereabouts where, PetscInt seed)
     PetscCall(GraftVecGetDeviceArrayRead(x, &values));
     PetscCall(GraftVecRestoreDeviceArrayRead(x, &values));
   }
-  if (where == READ_BY_HOST) {
-    PetscCall(VecGetArrayRead(x, &values));
-    PetscCall(VecRestoreArrayRead(x, &values));
-  }
+  if (where == READ_BY_HOST) PetscCall(ReadOnHost(x));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -98,6 +98,16 @@ PetscErrorCode MoveToDevice(Vec x)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode ReadOnHost(Vec x)
+{
+  const PetscScalar *values;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecGetArrayRead(x, &values));
+  PetscCall(VecRestoreArrayRead(x, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode FillOnDevice(Vec x, PetscInt seed)
 {
   PetscFunctionBeginUser;

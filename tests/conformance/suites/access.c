@@ -33,9 +33,8 @@ static PetscErrorCode FreshVectorIsZero(void)
 
 static PetscErrorCode CopiesMoveOnce(void)
 {
-  const PetscScalar *values;
-  PetscScalar        dot;
-  Vec                x;
+  PetscScalar dot;
+  Vec         x;
 
   PetscFunctionBeginUser;
   PetscCall(CreateEmptyVec(KIND_OURS, LocalSize(N), &x));
@@ -47,10 +46,7 @@ static PetscErrorCode CopiesMoveOnce(void)
   ExpectBetween(Counted(GRAFT_USAGE_DEVICE_CALLS), 2, 4);
 
   PetscCall(StartCounting());
-  for (int i = 0; i < 2; i++) {
-    PetscCall(VecGetArrayRead(x, &values));
-    PetscCall(VecRestoreArrayRead(x, &values));
-  }
+  for (int i = 0; i < 2; i++) PetscCall(ReadOnHost(x));
   ExpectCount(Counted(GRAFT_USAGE_BYTES_TO_HOST), BytesToMove());
   PetscCall(VecScale(x, 2));
   ExpectCount(Counted(GRAFT_USAGE_BYTES_TO_DEVICE), 0);
@@ -204,7 +200,7 @@ static PetscErrorCode DeviceArray(void)
   PetscCall(GraftVecGetDeviceArrayRead(x, &read));
   Expect(read);
   PetscCall(GraftVecRestoreDeviceArrayRead(x, &read));
-  ExpectSameBits(x, x);
+  PetscCall(ReadOnHost(x));
   ExpectCount(Counted(GRAFT_USAGE_BYTES_TO_DEVICE), BytesToMove());
   ExpectCount(Counted(GRAFT_USAGE_BYTES_TO_HOST), 0);
 
@@ -213,7 +209,7 @@ static PetscErrorCode DeviceArray(void)
   PetscCall(GraftVecRestoreDeviceArray(x, &values));
   PetscCall(PetscObjectStateGet((PetscObject)x, &after));
   Expect(after > before);
-  ExpectSameBits(x, x);
+  PetscCall(ReadOnHost(x));
   ExpectCount(Counted(GRAFT_USAGE_BYTES_TO_HOST), BytesToMove());
 
   PetscCall(FillOnHost(x, 2));
