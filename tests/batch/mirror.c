@@ -1,4 +1,5 @@
 #include <float.h>
+#include "entries.h"
 #include "mirror.h"
 
 Tested tested;
@@ -44,19 +45,12 @@ Number RandomNumber(PetscInt seed, PetscInt64 position)
 
 void Store(void *raw, PetscCount k, Number z)
 {
-  const double parts[2] = {creal(z), cimag(z)};
-  const int    count    = tested.is_complex ? 2 : 1;
-
-  for (int j = 0; j < count; j++) {
-    if (tested.is_single) ((float *)raw)[k * count + j] = (float)parts[j];
-    else ((double *)raw)[k * count + j] = parts[j];
-  }
+  SetEntry(tested.type, raw, (size_t)k, z);
 }
 
 Number Load(const void *raw, PetscCount k)
 {
-  if (tested.is_single) return tested.is_complex ? ((const float complex *)raw)[k] : ((const float *)raw)[k];
-  return tested.is_complex ? ((const double complex *)raw)[k] : ((const double *)raw)[k];
+  return GetEntry(tested.type, raw, (size_t)k);
 }
 
 PetscErrorCode MirrorCreate(PetscCount length, PetscInt seed, Mirror *mirror)

@@ -1,29 +1,6 @@
 #include <ctype.h>
 #include "twins.h"
 
-size_t EntryBytes(GraftScalarType type)
-{
-  static const size_t bytes[] = {sizeof(float), sizeof(double), sizeof(float complex), sizeof(double complex)};
-
-  return bytes[type];
-}
-
-double complex GetEntry(GraftScalarType type, const void *array, size_t k)
-{
-  if (type == GRAFT_REAL_SINGLE) return ((const float *)array)[k];
-  if (type == GRAFT_REAL_DOUBLE) return ((const double *)array)[k];
-  if (type == GRAFT_COMPLEX_SINGLE) return ((const float complex *)array)[k];
-  return ((const double complex *)array)[k];
-}
-
-void SetEntry(GraftScalarType type, void *array, size_t k, double complex value)
-{
-  if (type == GRAFT_REAL_SINGLE) ((float *)array)[k] = (float)creal(value);
-  else if (type == GRAFT_REAL_DOUBLE) ((double *)array)[k] = creal(value);
-  else if (type == GRAFT_COMPLEX_SINGLE) ((float complex *)array)[k] = (float complex)value;
-  else ((double complex *)array)[k] = value;
-}
-
 static PetscInt LowerBound(char letter)
 {
   return letter % 5 - 2;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <string.h>
-#include "runner.h"
+#include "entries.h"
 
 typedef struct {
   GraftTile       tile;
@@ -30,10 +30,6 @@ static inline double complex FactorFor(GraftScalarType type, double complex a)
 {
   return IsComplex(type) ? a : creal(a);
 }
-
-size_t         EntryBytes(GraftScalarType);
-double complex GetEntry(GraftScalarType, const void *array, size_t k);
-void           SetEntry(GraftScalarType, void *array, size_t k, double complex);
 
 /* The letters end at the first character that is none. A twin without a tile, all zeros, awaits a new result. */
 PetscErrorCode CreateExpected(GraftScalarType, const char letters[], const Extents *, Twin *);
