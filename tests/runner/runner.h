@@ -117,7 +117,7 @@ PetscScalar RandomScalar(PetscInt seed, PetscInt64 position);
 /* x[i] = RandomScalar(seed, i), with no valid copy on the device. */
 PetscErrorCode FillOnHost(Vec x, PetscInt seed);
 PetscErrorCode Assemble(Mat);
-PetscErrorCode Scatter(VecScatter, Vec from, Vec to, InsertMode, ScatterMode);
+PetscErrorCode Scatter(VecScatter, Vec x, Vec y, InsertMode, ScatterMode);
 
 /* data.c: the files under GRAFT_TEST_DATA */
 
