@@ -146,7 +146,7 @@ static PetscErrorCode SolveTrial(const Trial *trial, KSPType type, Mat P, Outcom
 /* Destroys the solution of the first. */
 static PetscErrorCode ExpectOutcome(Outcome *found, const Outcome *expected, PetscReal tolerance)
 {
-  PetscReal difference, size;
+  PetscReal difference, size, found_size;
 
   PetscFunctionBeginUser;
   ExpectCount(found->reason, expected->reason);
@@ -156,10 +156,11 @@ static PetscErrorCode ExpectOutcome(Outcome *found, const Outcome *expected, Pet
   for (int k = 0; k < MOST_STEPS; k++) ExpectNear(found->seen[k], expected->seen[k], tolerance * expected->seen[k]);
   for (int k = 0; k < 2; k++) ExpectNear(found->extremes[k], expected->extremes[k], tolerance * PetscAbsReal(expected->extremes[k]));
   PetscCall(VecNorm(expected->x, NORM_1, &size));
+  PetscCall(VecNorm(found->x, NORM_1, &found_size));
   PetscCall(VecAXPY(found->x, -1, expected->x));
   PetscCall(VecNorm(found->x, NORM_1, &difference));
   if (isfinite(size)) ExpectNear(difference, 0, tolerance * size);
-  else Expect(!isfinite(difference));
+  else Expect(!isfinite(found_size));
   PetscCall(VecDestroy(&found->x));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
