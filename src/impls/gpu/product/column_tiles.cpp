@@ -64,7 +64,7 @@ __global__ void weighRowsKernel(GraftCsr m, int width, Weight weight, GraftInt *
 template <class Weight>
 GraftStatus weighRows(const GraftCsr &m, Weight weight, DeviceArray<GraftInt> &sums, Count *total)
 {
-  const int width = widthFor(divideUp(m.entries / m.rows, 2 * walkAhead));
+  const int width = widthFor(divideUp(m.entries / m.rows, size_t(2) * walkAhead));
 
   GraftTry(sums.allocateZeroed(size_t(m.rows) + 1));
   return launchForTotals(total, weighRowsKernel<Weight>, size_t(m.rows) * width, m, width, weight, sums.get());

@@ -118,6 +118,17 @@ __device__ __forceinline__ void joinPieces(Group group, const GraftCsr &a, Graft
   cuts.arrivals[last] = 0;
 }
 
+// By the whole block. Its first group sees to a row that the tile ends, and its second to one that the next tile goes on with.
+__device__ __forceinline__ void joinCutRows(Group group, const GraftCsr &a, const Tile &tile, const Cuts &cuts, GraftScalar *z)
+{
+  const int  mine      = int(threadIdx.x) / group.width();
+  const bool endsCut   = mine == 0 && tile.rows() > 0 && tile.from.entry > a.starts[tile.from.row];
+  const bool carriesOn = mine == 1 && tile.to.entry > a.starts[tile.to.row];
+
+  __syncthreads();
+  if (endsCut || carriesOn) joinPieces(group, a, endsCut ? tile.from.row : tile.to.row, cuts, z);
+}
+
 template <bool hasLongRows>
 __global__ void __launch_bounds__(blockThreads) tilesKernel(GraftCsr a, const Corner *corners, Operands v, Cuts cuts)
 {
@@ -153,13 +164,7 @@ __global__ void __launch_bounds__(blockThreads) tilesKernel(GraftCsr a, const Co
     sum = sumGroup(group, sum);
     if (group.lane() == 0) deliver(tile, longRows[j], sum, v, cuts.carries);
   }
-  if (!cuts.arrivals) return;
-  const int  mine      = int(threadIdx.x) / group.width();
-  const bool endsCut   = mine == 0 && tile.rows() > 0 && tile.from.entry > a.starts[tile.from.row];
-  const bool carriesOn = mine == 1 && tile.to.entry > a.starts[tile.to.row];
-
-  __syncthreads();
-  if (endsCut || carriesOn) joinPieces(group, a, endsCut ? tile.from.row : tile.to.row, cuts, v.z);
+  if (cuts.arrivals) joinCutRows(group, a, tile, cuts, v.z);
 }
 
 } // namespace
