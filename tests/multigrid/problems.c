@@ -136,7 +136,8 @@ PetscErrorCode AssembleProblem(const Problem *problem, PetscInt side, Mat *A)
 {
   const bool     by_elements = problem->elements || problem->elasticity;
   const PetscInt c = problem->elasticity ? problem->dimensions : 1, room = by_elements ? 27 * c : 7;
-  const Grid     grid = {problem, side, PetscPowInt(side, problem->dimensions), c, {1, side, problem->dimensions > 2 ? side * side : 0}};
+  const PetscInt plane = side * side, nodes = problem->dimensions > 2 ? plane * side : plane;
+  const Grid     grid = {problem, side, nodes, c, {1, side, problem->dimensions > 2 ? plane : 0}};
   PetscInt       first, end;
 
   PetscFunctionBeginUser;
