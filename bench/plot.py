@@ -21,6 +21,10 @@ class Point:
     workload: str
     speedup: float
 
+    @property
+    def family(self) -> str:
+        return self.workload.partition(":")[0]
+
 
 @dataclass(frozen=True)
 class Run:
@@ -30,7 +34,10 @@ class Run:
 
 
 def read_run(path: Path) -> Run:
-    report = json.loads(path.read_text())
+    try:
+        report = json.loads(path.read_text())
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{path}: is not what graft-bench -json prints: {error}") from error
     if not report["correct"]:
         raise ValueError(f"{path}: some of its results are wrong")
     rows = [(suite, row) for suite in ("spmv", "spgemm") for row in report["suites"].get(suite, {}).get("rows", []) if row.get("speedup")]
@@ -56,14 +63,16 @@ def mark_ratios(axes: Any, points: list[Point]) -> None:  # noqa: ANN401
 
 def plot_workloads(run: Run, figure: Figure) -> None:
     axes = figure.subplots()
-    workloads = list(dict.fromkeys(point.workload for point in run.points))
+    families = list(dict.fromkeys(point.family for point in run.points))
+    if len({(point.work, point.family) for point in run.points}) < len(run.points):
+        raise ValueError("a workload was run at several sizes, which the plot 'sizes' shows")
     width = 0.8 / len(WORKS)
     for k, work in enumerate(WORKS.values()):
         points = [point for point in run.points if point.work == work]
-        places = [workloads.index(point.workload) + (k - 1) * width for point in points]
+        places = [families.index(point.family) + (k - 1) * width for point in points]
         bars = axes.bar(places, [point.speedup - 1 for point in points], width, bottom=1, label=work)
         axes.bar_label(bars, [f"{point.speedup:.3g}" if point.speedup > 10 else f"{point.speedup:.1f}" for point in points], fontsize=7)
-    axes.set_xticks(range(len(workloads)), [workload.replace(":", "\n") for workload in workloads], parse_math=False)
+    axes.set_xticks(range(len(families)), families, parse_math=False)
     axes.use_sticky_edges = False
     mark_ratios(axes, run.points)
     axes.legend(loc="upper left", frameon=False)
@@ -75,7 +84,7 @@ def plot_sizes(run: Run, figure: Figure) -> None:
         families: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
         for point in run.points:
             if point.work == work and point.workload in run.entries:
-                families[point.workload.partition(":")[0]].append((run.entries[point.workload], point.speedup))
+                families[point.family].append((run.entries[point.workload], point.speedup))
         for family, pairs in families.items():
             axes.plot(*zip(*sorted(pairs), strict=True), marker="o", markersize=4, label=family)
         axes.set(xscale="log", xlabel="entries", title=work)
