@@ -10,10 +10,10 @@ typedef struct {
   PC  pc;
 } System;
 
-/* Some size on real devices, and a smaller one on simulated ones. */
-static inline PetscInt Sized(PetscInt real, PetscInt simulated)
+/* Some size, or a smaller one where the device is slow. */
+static inline PetscInt Sized(PetscInt usual, PetscInt small)
 {
-  return setting.simulated ? simulated : real;
+  return setting.slow ? small : usual;
 }
 
 /* Takes over the stock matrix. The solver is multigrid under the Krylov method, to 1e-8, and reads options with the prefix "m_". */

@@ -2,6 +2,7 @@ static const char help[] = "Checks one of Graft's devices against stock PETSc or
                            "  -graft_device NAME        the device; if it is absent, the exit status is 77\n"
                            "  -suite NAME,...           the suites to run; by default all that need no special setting\n"
                            "  -case NAME                only the cases of this name\n"
+                           "  -slow                     takes the small sizes of a simulated device, as suits a sanitizer\n"
                            "  -graft -graft_min_size 0  runs the cases under takeover instead of with named types\n\n";
 
 #include "running.h"
@@ -145,14 +146,16 @@ int main(int argc, char **argv)
 {
   static char device[NAME_SIZE];
   const char *detail;
-  PetscBool   named, present, takeover = PETSC_FALSE;
+  PetscBool   named, present, takeover = PETSC_FALSE, slow = PETSC_FALSE;
 
   PetscCall(PetscInitialize(&argc, &argv, NULL, help));
   PetscCall(PetscOptionsGetString(NULL, NULL, "-graft_device", device, sizeof(device), &named));
   PetscCheck(named && strcmp(device, "auto") != 0, PETSC_COMM_WORLD, PETSC_ERR_ARG_WRONG, "Name the device to check with -graft_device");
   PetscCall(PetscOptionsGetBool(NULL, NULL, "-graft", &takeover, NULL));
+  PetscCall(PetscOptionsGetBool(NULL, NULL, "-slow", &slow, NULL));
   setting           = (Setting){.takeover = takeover, .device = device, .own_memory = strcmp(device, GRAFTCPU) != 0};
   setting.simulated = strncmp(device, "sim", 3) == 0;
+  setting.slow      = setting.simulated || slow;
   PetscCall(PetscOptionsGetBool(NULL, NULL, "-graft_gpu_aware_mpi", &setting.gpu_aware_mpi, NULL));
   PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &setting.rank));
   PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &setting.size));

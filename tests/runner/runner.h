@@ -41,7 +41,8 @@ typedef struct {
   bool            stock; /* the first run: nothing of Graft's may be called */
   bool            takeover, resident, empty_rank;
   bool            own_memory; /* the device's memory is not the host's */
-  bool            simulated;  /* and slow */
+  bool            simulated;
+  bool            slow; /* cases take small sizes, as the device is simulated or -slow is given */
   GraftDeviceType device;
   PetscMPIInt     rank, size;
   PetscBool       gpu_aware_mpi; /* is asked for, so halos must not reach the host */

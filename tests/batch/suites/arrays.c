@@ -11,7 +11,7 @@ static PetscErrorCode ForEachLength(PetscErrorCode (*check)(void))
 
   PetscFunctionBeginUser;
   for (PetscInt l = 0; l < LENGTH(lengths); l++) {
-    if (setting.simulated && lengths[l] > 1 && lengths[l] != 65 && lengths[l] != 4097) continue;
+    if (setting.slow && lengths[l] > 1 && lengths[l] != 65 && lengths[l] != 4097) continue;
     Describe("length %td", lengths[l]);
     PetscCall(MirrorCreate(lengths[l], 1, &w));
     PetscCall(MirrorCreate(lengths[l], 2, &x));
@@ -134,7 +134,7 @@ static PetscErrorCode CheckSums(void)
   ExpectNear(norms[0], largest, tolerance);
 
   for (int j = 0; j < TERMS; j++) others[j] = j % 3 ? y.array : x.array;
-  for (int count = 1; count <= 9; count += setting.simulated ? 4 : 1) {
+  for (int count = 1; count <= 9; count += setting.slow ? 4 : 1) {
     PetscCall(GraftArrayMDot(x.array, GRAFT_ARRAY_DOT, count, others, dots));
     for (int j = 0; j < count; j++) ExpectNear(dots[j], j % 3 ? dot : squares, 10 * tolerance);
   }

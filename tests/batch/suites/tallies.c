@@ -165,7 +165,7 @@ static PetscErrorCode CheckSameBits(void)
 
 static PetscErrorCode SameBits(void)
 {
-  return setting.simulated ? Skip("too long for a simulated device") : ForEachType(CheckSameBits);
+  return setting.slow ? Skip("too long for a slow device") : ForEachType(CheckSameBits);
 }
 
 const Case tallies_cases[] = {

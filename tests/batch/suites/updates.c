@@ -99,7 +99,7 @@ static PetscErrorCode CheckShapes(void)
   PetscFunctionBeginUser;
   for (PetscInt s = 0; s < LENGTH(shapes); s++) PetscCall(CheckShape(shapes[s]));
   for (PetscCount length = 2; length <= 30; length++) PetscCall(CheckShape((Shape){70, 37, 0, length, 1, 1}));
-  if (!setting.simulated) PetscCall(CheckShape((Shape){6, 3, 0, 70001, 1, 1}));
+  if (!setting.slow) PetscCall(CheckShape((Shape){6, 3, 0, 70001, 1, 1}));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

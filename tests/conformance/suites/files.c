@@ -3,7 +3,7 @@
 #include <glob.h>
 #include <string.h>
 
-enum { MOST_SIMULATED_ENTRIES = 5000 };
+enum { MOST_SLOW_ENTRIES = 5000 };
 
 /* A real PETSc cannot hold a complex matrix: then there is none. The entries are scaled to suit the records' tolerance. */
 static PetscErrorCode Load(const char path[], Mat *A)
@@ -39,7 +39,7 @@ static PetscErrorCode CheckFile(const char path[], PetscInt *checked)
   if (!A) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatGetInfo(A, MAT_GLOBAL_SUM, &info));
   PetscCall(MatGetSize(A, &rows, &columns));
-  if (!setting.simulated || info.nz_used <= MOST_SIMULATED_ENTRIES) {
+  if (!setting.slow || info.nz_used <= MOST_SLOW_ENTRIES) {
     PetscCall(ApplyRepeatedly(A));
     RecordMat(A);
     PetscCall((rows == columns ? MatMatMult : MatTransposeMatMult)(A, A, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &C));

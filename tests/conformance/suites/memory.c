@@ -43,7 +43,7 @@ static PetscErrorCode SmallProblem(void)
 /* CG with Jacobi has six vectors: the solution, the right-hand side, the diagonal and three for its work. */
 static PetscErrorCode TwiceTheMatrix(void)
 {
-  const PetscInt side = setting.simulated ? 120 : 600;
+  const PetscInt side = setting.slow ? 120 : 600;
   PetscInt64     most, matrix, vectors;
 
   PetscFunctionBeginUser;

@@ -4,7 +4,7 @@
 /* A simulated device has no races to find, and is slow. */
 static PetscInt Repeats(void)
 {
-  return setting.simulated ? 4 : 50;
+  return setting.slow ? 4 : 50;
 }
 
 static PetscErrorCode FillWidely(Vec x, PetscInt seed)
@@ -39,7 +39,7 @@ static PetscErrorCode Reduce(Vec x, Vec y, PetscScalar results[6])
 /* The later rounds use a subvector, whose entries are aligned differently. */
 static PetscErrorCode Reductions(void)
 {
-  const PetscInt local = setting.simulated ? 5001 : 300001;
+  const PetscInt local = setting.slow ? 5001 : 300001;
   PetscScalar    first[6], again[6];
   PetscInt       start;
   Vec            x, y, longer, shifted;
@@ -116,7 +116,7 @@ static PetscErrorCode CreateDenseLike(PetscInt n, Mat *A)
 /* Half way, the matrix is built anew. */
 static PetscErrorCode MatrixTimesVector(void)
 {
-  const PetscInt n = setting.simulated ? 220 : 1000;
+  const PetscInt n = setting.slow ? 220 : 1000;
   Mat            A;
   Vec            x, y, first[2];
 
@@ -152,7 +152,7 @@ static PetscErrorCode MatrixSquared(void)
   Vec x, y, first;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateDenseLike(setting.simulated ? 60 : setting.own_memory ? 1000 : 200, &A));
+  PetscCall(CreateDenseLike(setting.slow ? 60 : setting.own_memory ? 1000 : 200, &A));
   PetscCall(MatCreateVecs(A, &x, &y));
   PetscCall(VecDuplicate(y, &first));
   PetscCall(FillOnHost(x, 1));

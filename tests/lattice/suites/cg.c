@@ -139,7 +139,7 @@ static PetscErrorCode CheckNearlySingular(Problem *p)
 
 static PetscErrorCode NearlySingular(void)
 {
-  if (setting.simulated || setting.size > 1) return Skip("it takes hundreds of iterations, so it is for one rank of a real device");
+  if (setting.slow || setting.size > 1) return Skip("it takes hundreds of iterations, so it is for one rank of a real device");
   return WithProblem(OneGrid(4, 4, 4, 4), (Model){GRAFT_FIELD_GAUGE, 2, .mass = -1.75}, GRAFT_DOUBLE, CheckNearlySingular);
 }
 

@@ -162,7 +162,7 @@ static PetscErrorCode LongRows(void)
   PetscCall(ForEachLattice(OneGrid(64, 2, 2, 2), CheckShape));
   PetscCall(ForEachLattice(OneGrid(16, 4, 2, 4), CheckShape));
   PetscCall(ForEachLattice(OneGrid(24, 2, 6, 2), CheckShape));
-  if (!setting.simulated) PetscCall(ForEachLattice(OneGrid(8, 8, 8, 12), CheckShape));
+  if (!setting.slow) PetscCall(ForEachLattice(OneGrid(8, 8, 8, 12), CheckShape));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -203,7 +203,7 @@ static PetscErrorCode CheckSameBits(GraftLattice lattice)
     PetscCall(GraftFieldDuplicate(x, &y));
     PetscCall(GraftDiracApply(op.dirac, GRAFT_DIRAC_NORMAL, subset, x, y));
     PetscCall(GatherField(y, &first));
-    for (int round = 0; round < (setting.simulated ? 1 : 4); round++) {
+    for (int round = 0; round < (setting.slow ? 1 : 4); round++) {
       if (round % 2 == 0) PetscCall(ScatterField(&op.plain_links, op.links));
       PetscCall(GraftFieldSet(y, subset, round));
       PetscCall(GraftDiracApply(op.dirac, GRAFT_DIRAC_NORMAL, subset, x, y));
@@ -222,7 +222,7 @@ static PetscErrorCode CheckSameBits(GraftLattice lattice)
 
 static PetscErrorCode SameBits(void)
 {
-  return ForEachLattice(setting.simulated ? OneGrid(4, 2, 2, 4) : OneGrid(8, 6, 6, 10), CheckSameBits);
+  return ForEachLattice(setting.slow ? OneGrid(4, 2, 2, 4) : OneGrid(8, 6, 6, 10), CheckSameBits);
 }
 
 const Case dirac_changes_cases[] = {

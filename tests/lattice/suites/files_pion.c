@@ -30,7 +30,7 @@ static const Row rows[] = {
 /* Simulators are slow, and so are ranks that share cores or a GPU. */
 static bool DoesEveryRow(void)
 {
-  return !setting.simulated && setting.size <= (setting.own_memory ? 1 : 2);
+  return !setting.slow && setting.size <= (setting.own_memory ? 1 : 2);
 }
 
 static PetscErrorCode CheckRow(const Row *row, GraftField links)

@@ -33,7 +33,7 @@ static PetscErrorCode CheckSurvival(const Sample *sample, GraftField links, Graf
   for (const SavedForm *form = saved_forms; form < saved_forms + LENGTH(saved_forms); form++) {
     const bool rebuilds = form->options & GRAFT_SAVE_TWO_ROWS;
 
-    if (!FormHolds(form, sample->colors, true) || (setting.simulated && form->options)) continue;
+    if (!FormHolds(form, sample->colors, true) || (setting.slow && form->options)) continue;
     Describe("saved as %s with options %u", form->format, form->options);
     if (rebuilds && strstr(sample->name, "pg_su3")) { /* one slice of its links has the determinant -1 */
       ExpectError("direction t at (0, 0, 0, 0) is not in that group", GraftGaugeSave(links, scratch, form->format, form->options));

@@ -173,7 +173,7 @@ static PetscErrorCode Public(void)
   PetscFunctionBeginUser;
   if (!HasData()) PetscFunctionReturn(SkipWithoutData());
   PetscCall(SolveSource(DataPath("matrices", "1138_bus.mtx"), 25));
-  if (!setting.simulated) PetscCall(SolveSource(DataPath("matrices", "ani4.mtx"), 40));
+  if (!setting.slow) PetscCall(SolveSource(DataPath("matrices", "ani4.mtx"), 40));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -113,7 +113,7 @@ static PetscErrorCode Memory(void)
 
   PetscFunctionBeginUser;
   if (!setting.own_memory) PetscFunctionReturn(Skip("the cpu device does not count its memory"));
-  if (setting.simulated && setting.size > 1) PetscFunctionReturn(Skip("it takes too long"));
+  if (setting.slow && setting.size > 1) PetscFunctionReturn(Skip("it takes too long"));
   for (PetscInt k = 0; k < (setting.size > 1 ? 1 : Sized(LENGTH(problems), 1)); k++) {
     PetscCall(CheckMemory(&problems[k], Sized(sides[k], 60), "false", 2));
     PetscCall(CheckMemory(&problems[k], Sized(sides[k], 60), "true", 3.5));

@@ -70,7 +70,7 @@ static PetscErrorCode VanishingShift(void)
   System s;
 
   PetscFunctionBeginUser;
-  if (setting.simulated && setting.size > 1) PetscFunctionReturn(Skip("it takes too long"));
+  if (setting.slow && setting.size > 1) PetscFunctionReturn(Skip("it takes too long"));
   PetscCall(SystemCreateProblem(&plane, Sized(100, 40), &s));
   PetscCall(MatShift(s.A, 8));
   PetscCall(PCSetUp(s.pc));
@@ -91,7 +91,7 @@ static PetscErrorCode FreedRows(void)
   IS             rows;
 
   PetscFunctionBeginUser;
-  if (setting.simulated) PetscFunctionReturn(Skip("no device takes part in this decision"));
+  if (setting.slow) PetscFunctionReturn(Skip("no device takes part in this decision"));
   PetscCall(SystemCreateProblem(&plane, side, &s));
   PetscCall(ISCreateStride(PETSC_COMM_WORLD, setting.rank == 0 ? fixed : 0, 0, 1, &rows));
   PetscCall(MatZeroRowsColumnsIS(s.A, rows, 4, NULL, NULL));
@@ -119,7 +119,7 @@ static PetscErrorCode NewOptions(void)
   System                   s;
 
   PetscFunctionBeginUser;
-  if (setting.simulated) PetscFunctionReturn(Skip("no device takes part in this decision"));
+  if (setting.slow) PetscFunctionReturn(Skip("no device takes part in this decision"));
   PetscCall(SystemCreateProblem(&plane, 40, &s));
   PetscCall(PCSetUp(s.pc));
   for (PetscInt k = 0; k < LENGTH(options); k++) {
@@ -141,7 +141,7 @@ static PetscErrorCode NewNearNullSpace(void)
   System       s;
 
   PetscFunctionBeginUser;
-  if (setting.simulated) PetscFunctionReturn(Skip("no device takes part in this decision"));
+  if (setting.slow) PetscFunctionReturn(Skip("no device takes part in this decision"));
   PetscCall(SystemCreateProblem(&(Problem){"elasticity", .dimensions = 2, .elasticity = true}, 12, &s));
   PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, NULL, &constant));
   PetscCall(MatSetNearNullSpace(s.A, constant));

@@ -73,7 +73,7 @@ static PetscErrorCode Integrators(void)
   PetscFunctionBeginUser;
   for (GraftIntegrator integrator = GRAFT_LEAPFROG; integrator <= GRAFT_OMELYAN; integrator++) {
     PetscCall(CheckIntegrator(integrator, HMC));
-    if (!setting.simulated) PetscCall(CheckIntegrator(integrator, NESTED "-graft_sampler_heavy_substeps 2"));
+    if (!setting.slow) PetscCall(CheckIntegrator(integrator, NESTED "-graft_sampler_heavy_substeps 2"));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -122,7 +122,7 @@ static PetscErrorCode CheckEquilibrium(PetscInt colors, PetscReal beta, const ch
 static PetscErrorCode Equilibrium(void)
 {
   PetscFunctionBeginUser;
-  if (setting.simulated || setting.size > 1) PetscFunctionReturn(Skip("long chains run on one rank of a real device"));
+  if (setting.slow || setting.size > 1) PetscFunctionReturn(Skip("long chains run on one rank of a real device"));
   PetscCall(CheckEquilibrium(2, 2.5, "", 0.65196));
   PetscCall(CheckEquilibrium(2, 2.5, HMC, 0.65196));
   PetscCall(CheckEquilibrium(3, 6.0, "", 0.59368));
@@ -136,7 +136,7 @@ static PetscErrorCode EquilibriumWithFermions(void)
   Chain chain;
 
   PetscFunctionBeginUser;
-  if (setting.simulated || setting.size > 1) PetscFunctionReturn(Skip("long chains run on one rank of a real device"));
+  if (setting.slow || setting.size > 1) PetscFunctionReturn(Skip("long chains run on one rank of a real device"));
   PetscCall(CreateChain(PETSC_COMM_WORLD, 2, 2, 2.3, NESTED "-graft_sampler_mass -0.3 -graft_sampler_md_steps 2", &chain));
   PetscCall(GraftSamplerSetThermalization(chain.sampler, THERMALIZATION));
   PetscCall(GraftSamplerRun(chain.sampler, THERMALIZATION + UPDATES));

@@ -175,12 +175,12 @@ static PetscErrorCode CheckTwoTheories(GraftLattice lattice)
 
 static PetscErrorCode ForcesOfEachTheory(void)
 {
-  return ForEachLattice(OneGrid(2, 2, 2, 4), setting.simulated ? CheckTwoTheories : CheckEachTheory);
+  return ForEachLattice(OneGrid(2, 2, 2, 4), setting.slow ? CheckTwoTheories : CheckEachTheory);
 }
 
 static PetscErrorCode ForcesOnEachSplit(void)
 {
-  return ForEachLattice(setting.simulated ? OneGrid(2, 2, 4, 4) : SplitGrids(4, 4, 4, 4), CheckOneTheory);
+  return ForEachLattice(setting.slow ? OneGrid(2, 2, 4, 4) : SplitGrids(4, 4, 4, 4), CheckOneTheory);
 }
 
 /* By elimination, which needs no pivoting for a positive matrix. */

@@ -26,7 +26,7 @@ static PetscErrorCode PublishedLinks(void)
 {
   PetscFunctionBegin;
   if (!HasData()) PetscFunctionReturn(SkipWithoutData());
-  for (int k = 0; k < LENGTH(rows) - setting.simulated; k++) {
+  for (int k = 0; k < LENGTH(rows) - setting.slow; k++) {
     GraftField           links;
     GraftFlow            flow;
     GraftFlowMeasurement found;

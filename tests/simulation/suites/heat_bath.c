@@ -98,7 +98,7 @@ static PetscErrorCode CheckSingleLinks(GraftLattice lattice)
 
 static PetscErrorCode SingleLinks(void)
 {
-  return ForEachLattice(OneGrid(8, 8, 8, setting.simulated ? 4 : 32), CheckSingleLinks);
+  return ForEachLattice(OneGrid(8, 8, 8, setting.slow ? 4 : 32), CheckSingleLinks);
 }
 
 /* The series at strong coupling, and equipartition at weak. Tolerances are about four standard errors. */
@@ -132,7 +132,7 @@ static PetscErrorCode CheckMeans(GraftLattice lattice)
 
 static PetscErrorCode Means(void)
 {
-  if (setting.simulated || setting.size > 1) return Skip("too slow here");
+  if (setting.slow || setting.size > 1) return Skip("too slow here");
   return ForEachLattice(OneGrid(4, 4, 4, 4), CheckMeans);
 }
 

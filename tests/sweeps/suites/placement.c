@@ -25,7 +25,7 @@ static PetscErrorCode Chain(void)
 /* Its levels take several blocks each, which on a real GPU wait for each other. */
 static PetscErrorCode Wide(void)
 {
-  const PetscInt side = setting.simulated ? 26 : 48;
+  const PetscInt side = setting.slow ? 26 : 48;
 
   return Apply(&(Grid){"cube", .extents = {side, side, side}}, ON_DEVICE);
 }

@@ -72,7 +72,7 @@ static PetscErrorCode RunChain(const Twin starts[], PetscInt seed, bool serial, 
   PetscFunctionBeginUser;
   *chain = (Chain){.type = starts[0].type, .order = starts[0].extents[0], .mixer = starts[TILES].tile};
   for (int k = 0; k < TILES; k++) PetscCall(GraftTileClone(starts[k].tile, &chain->tiles[k]));
-  for (PetscInt step = 0; step < (setting.simulated ? 120 : 200); step++) {
+  for (PetscInt step = 0; step < (setting.slow ? 120 : 200); step++) {
     if (serial) PetscCall(GraftDeviceSynchronize(setting.device));
     PetscCall(Step(chain, seed, step));
   }

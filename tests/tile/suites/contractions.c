@@ -77,7 +77,7 @@ static void Insert(char letters[], char letter, PetscInt seed, PetscInt64 draw)
 static PetscErrorCode Random(void)
 {
   PetscFunctionBeginUser;
-  for (PetscInt seed = 1; seed <= (setting.simulated ? 240 : 2000); seed++) {
+  for (PetscInt seed = 1; seed <= (setting.slow ? 240 : 2000); seed++) {
     const int count          = 1 + (int)RandomBelow(seed, 0, 8);
     char      letters[3][10] = {""}, labels[40];
     Extents   extents        = {{0}};

@@ -36,11 +36,11 @@ static PetscErrorCode Chosen(void)
 static PetscErrorCode Random(void)
 {
   PetscFunctionBeginUser;
-  for (PetscInt seed = 1; seed <= (setting.simulated ? 120 : 600); seed++) {
+  for (PetscInt seed = 1; seed <= (setting.slow ? 120 : 600); seed++) {
     const int rank    = 2 + (int)RandomBelow(seed, 0, 7);
     char      from[9] = "", to[9] = "", labels[32];
     Extents   extents = {{0}};
-    PetscInt  room    = setting.simulated ? 20000 : 100000;
+    PetscInt  room    = setting.slow ? 20000 : 100000;
 
     for (int d = 0; d < rank; d++) {
       const int      other = (int)RandomBelow(seed, 10 + d, d + 1);
