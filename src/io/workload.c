@@ -84,6 +84,21 @@ static PetscInt DrawColumns(const GraftGenerator *generator, const Shuffling *sh
   return count;
 }
 
+static void DrawValues(PetscInt row, PetscInt count, PetscScalar values[])
+{
+  uint64_t stream = GraftDrawBegin(GRAFT_DRAW_VALUES, row);
+
+  for (PetscInt k = 0; k < count; k++) values[k] = 2 * GraftDrawFraction(&stream) - 1;
+}
+
+/* A stencil's boundary makes it definite; a graph has none, so its diagonal dominates strictly. */
+static void SetLaplacian(const GraftWorkload *workload, PetscInt row, PetscInt count, const PetscInt columns[], PetscScalar values[])
+{
+  const PetscReal diagonal = (PetscReal)(workload->isStencil ? workload->rowLength - 1 : count);
+
+  for (PetscInt k = 0; k < count; k++) values[k] = columns[k] == row ? diagonal : -1;
+}
+
 static PetscErrorCode FillRows(GraftRows *rows, const GraftGenerator *generator, GraftWorkloadValues kind)
 {
   const GraftWorkload *workload    = generator->workload;
@@ -101,16 +116,8 @@ static PetscErrorCode FillRows(GraftRows *rows, const GraftGenerator *generator,
 
     if (!workload->dimensions && isLaplacian) columns[count++] = row;
     if ((!workload->dimensions || workload->isShuffled) && count) PetscCall(PetscSortRemoveDupsInt(&count, columns));
-    if (isLaplacian) {
-      /* A stencil's boundary makes it definite; a graph has none, so its diagonal dominates strictly. */
-      const PetscReal diagonal = (PetscReal)(workload->isStencil ? workload->rowLength - 1 : count);
-
-      for (PetscInt k = 0; k < count; k++) values[k] = columns[k] == row ? diagonal : -1;
-    } else {
-      uint64_t stream = GraftDrawBegin(GRAFT_DRAW_VALUES, row);
-
-      for (PetscInt k = 0; k < count; k++) values[k] = 2 * GraftDrawFraction(&stream) - 1;
-    }
+    if (isLaplacian) SetLaplacian(workload, row, count, columns, values);
+    else DrawValues(row, count, values);
     rows->offsets[i + 1] = rows->offsets[i] + count;
   }
   PetscCall(PetscFree2(shuffling.to, shuffling.from));

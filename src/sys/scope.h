@@ -35,7 +35,7 @@ typedef struct {
 /* An initialiser would clear the loans, which takes a tenth as long as a short dot product. */
 #define GraftScopeBegin(scope, on_device, operation) \
   GraftScope scope __attribute__((cleanup(GraftScopeLeave))); \
-  GraftScopeEnter(&scope, on_device, operation)
+  GraftScopeEnter(&(scope), on_device, operation)
 
 static inline void GraftScopeEnter(GraftScope *scope, GraftDevice device, const char name[])
 {

@@ -136,7 +136,7 @@ static PetscErrorCode TestOddLinesAmongPlain(void)
   PetscCall(Load("a.mtx", NULL, &A));
   PetscCall(ExpectEntries(A, "odd lines among plain ones", 3, 3, 8, dense));
   PetscCall(MatDestroy(&A));
-  memcpy(end - strlen("3 1 249999\r\n"), "1 3", 3);
+  (void)sprintf(end - strlen("3 1 249999\r\n"), "1 3 249999\r\n");
   PetscCall(WriteText("a.mtx", text));
   PetscCall(ExpectRefusal("a.mtx", "line 250004: a symmetric file stores one triangle, but this entry and line 4 "));
   PetscCall(PetscFree(text));

@@ -47,7 +47,7 @@ PetscErrorCode GraftBlockCreateFromHost(GraftDevice, const GraftCsr *, PetscBool
 PetscErrorCode GraftBlockCreateFromCoordinates(GraftDevice, PetscInt rows, PetscInt columns, const GraftCoordinates *, GraftBlock *,
                                                GraftGroups *);
 /* The values are left unset. Entry e of the transpose is entry order[e] of the block. */
-PetscErrorCode GraftBlockCreateTranspose(GraftBlock, GraftBlock *transpose, GraftInt **order);
+PetscErrorCode GraftBlockCreateTranspose(GraftBlock, GraftBlock *, GraftInt **order);
 PetscErrorCode GraftBlockDuplicate(GraftBlock, PetscBool copy_values, GraftBlock *);
 GraftBlock     GraftBlockReference(GraftBlock);
 void           GraftBlockDestroy(GraftBlock *);
