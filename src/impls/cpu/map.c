@@ -23,11 +23,11 @@ GRAFT_INLINE void MapEntries(GraftMap map, const MapJob *job, size_t first, size
 
 GRAFT_INLINE void MapRange(GraftMap map, const MapJob *job, size_t first, size_t last)
 {
-  const MapJob local   = *job; /* a copy, which no store to w can change */
-  const int    inputs  = GraftMapInputs(map);
-  const bool   is_long = last - first >= SHORTEST_STREAM;
+  const MapJob local      = *job; /* a copy, which no store to w can change */
+  const int    inputs     = GraftMapInputs(map);
+  const bool   asks_ahead = GraftStreamPays(last - first);
 
-  for (; is_long && last - first >= STREAM_DISTANCE + STREAM_RUN; first += STREAM_RUN) {
+  for (; asks_ahead && last - first >= STREAM_DISTANCE + STREAM_RUN; first += STREAM_RUN) {
     if (inputs > 0) GraftPrefetchStream(local.x + first);
     if (inputs > 1) GraftPrefetchStream(local.y + first);
     if (inputs > 2) GraftPrefetchStream(local.z + first);

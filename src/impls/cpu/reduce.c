@@ -42,7 +42,7 @@ GRAFT_INLINE void ReduceChunk(GraftReduction reduction, int width, const ReduceJ
   const Scalar *x = job->x;
   const Scalar *y[MDOT_WIDTH];
   const double  a          = job->a;
-  const bool    asks_ahead = width == 1 && job->n >= SHORTEST_STREAM && job->n - last >= STREAM_DISTANCE;
+  const bool    asks_ahead = width == 1 && GraftStreamPays(job->n) && job->n - last >= STREAM_DISTANCE;
   WideScalar    totals[MDOT_WIDTH][LANES];
   size_t        i = chunk * CHUNK;
 

@@ -4,13 +4,22 @@
 #include "impls/cpu/cpu.h"
 #include "impls/formulas.h"
 
-/* One core draws more from memory if it asks ahead, a run of entries at a time. For a vector that fits the cache this only costs. */
+/* A stream is a vector that is asked for ahead, a run of entries at a time. */
 enum {
   STREAM_RUN_LINES = 4,
   STREAM_RUN       = STREAM_RUN_LINES * (CACHE_LINE / sizeof(Scalar)),
   STREAM_DISTANCE  = 16 * STREAM_RUN,
   SHORTEST_STREAM  = 1 << 19
 };
+
+/* That draws more from a Xeon's memory, but a fifth less from an EPYC's. For a vector that fits the cache it only costs. */
+GRAFT_INLINE bool GraftStreamPays(size_t n)
+{
+#if defined(__x86_64__)
+  if (__builtin_cpu_is("amd")) return false;
+#endif
+  return n >= SHORTEST_STREAM;
+}
 
 GRAFT_INLINE void GraftPrefetchStream(const Scalar *now)
 {
