@@ -30,6 +30,29 @@ PetscErrorCode GraftVecCheckMatch(Vec x, Vec y)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode GraftVecMoveTo(Vec v, GraftDevice device)
+{
+  const Vec_Graft *state = GraftVecState(v);
+
+  PetscFunctionBegin;
+  if (state->unplaced.buffer) PetscCall(GraftBufferSetDevice(state->unplaced.buffer, device));
+  PetscCall(GraftBufferSetDevice(state->range.buffer, device));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Converting a stock vector keeps only the entries that it shows. */
+static PetscErrorCode CheckOwnEntriesShown(Vec v)
+{
+  const struct {
+    VECHEADER
+  } *stock = v->data;
+
+  PetscFunctionBegin;
+  PetscCheck(!v->petscnative || !stock->unplacedarray, PETSC_COMM_SELF, PETSC_ERR_ORDER,
+             "Call VecResetArray() before moving a stock vector to a device");
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ConvertStockVector(Vec v, GraftDevice device)
 {
   const PetscScalar         *old_values;
@@ -44,6 +67,7 @@ static PetscErrorCode ConvertStockVector(Vec v, GraftDevice device)
 
   PetscCall(VecGhostRestoreLocalForm(v, &local_form));
   PetscCheck(!is_ghosted, PetscObjectComm((PetscObject)v), PETSC_ERR_SUP, "A ghosted vector cannot move to a device");
+  GraftCallAgreed(PetscObjectComm((PetscObject)v), CheckOwnEntriesShown(v));
   PetscCall(PetscCalloc1(v->map->n, &values));
   PetscCall(VecGetArrayRead(v, &old_values));
   if (old_values) PetscCall(PetscArraycpy(values, old_values, v->map->n));
@@ -63,7 +87,7 @@ static PetscErrorCode ConvertStockVector(Vec v, GraftDevice device)
 . -vec_graft_device NAME - the same for a `VECGRAFT` vector; it takes the vector's prefix
 
   Note:
-  The vector's size must be set.
+  The vector's size must be set. A stock vector must have neither ghosts nor a placed array.
 @*/
 PetscErrorCode GraftVecSetDevice(Vec v, GraftDeviceType type)
 {
@@ -74,7 +98,7 @@ PetscErrorCode GraftVecSetDevice(Vec v, GraftDeviceType type)
   PetscCheck(v->map->n >= 0 || v->map->N >= 0, PETSC_COMM_SELF, PETSC_ERR_ORDER, "Call VecSetSizes() before GraftVecSetDevice()");
   GraftCallAgreed(PetscObjectComm((PetscObject)v), GraftDeviceGet(type, &device));
   if (!GraftVecState(v)) PetscCall(ConvertStockVector(v, device));
-  PetscCall(GraftBufferSetDevice(GraftVecState(v)->range.buffer, device));
+  PetscCall(GraftVecMoveTo(v, device));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

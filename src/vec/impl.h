@@ -23,6 +23,8 @@ Vec_Graft *GraftVecState(Vec);
 PetscErrorCode GraftVecAdopt(Vec, GraftDevice);
 /* Gives a vector of another type ours, with the entries of a buffer, whose reference it takes. They wait for another try if this fails. */
 PetscErrorCode GraftVecRebuildAround(Vec, GraftBuffer);
+/* Changes the device of one of our vectors, and of its own entries if it shows others. */
+PetscErrorCode GraftVecMoveTo(Vec, GraftDevice);
 
 /* The device for an operation: that of the first of our vectors in a list that ends with NULL, or else the CPU. */
 PetscErrorCode GraftVecChooseDevice(const Vec[], GraftDevice *);

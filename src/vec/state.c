@@ -67,7 +67,7 @@ static PetscErrorCode VecSetFromOptions_Graft(Vec v, GraftOptionItems items)
   PetscFunctionBegin;
   if (state->stock->setfromoptions) PetscCall(state->stock->setfromoptions(v, items));
   PetscCall(GraftDeviceGetFromOption((PetscObject)v, "-vec_graft_device", &device));
-  PetscCall(GraftBufferSetDevice(state->range.buffer, device));
+  PetscCall(GraftVecMoveTo(v, device));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

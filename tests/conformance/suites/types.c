@@ -60,6 +60,32 @@ static PetscErrorCode VecChangesDevice(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode PlacedVecChangesDevice(void)
+{
+  const Kind kinds[] = {KIND_OURS, KIND_STOCK};
+
+  PetscFunctionBeginUser;
+  for (PetscInt k = 0; k < LENGTH(kinds); k++) {
+    const bool  is_stock  = kinds[k] == KIND_STOCK;
+    const Kind  ends_as   = is_stock ? KIND_STOCK : KIND_OTHER_DEVICE;
+    PetscScalar placed[N] = {0};
+    Vec         x;
+
+    PetscCall(CreateEmptyVec(kinds[k], LocalSize(N), &x));
+    PetscCall(VecSet(x, 3));
+    PetscCall(VecPlaceArray(x, placed));
+    if (!setting.stock && is_stock) ExpectError("VecResetArray", GraftVecSetDevice(x, NULL));
+    if (!setting.stock && !is_stock) PetscCall(GraftVecSetDevice(x, DeviceOfKind(ends_as)));
+    PetscCall(VecShift(x, 1));
+    PetscCall(VecResetArray(x));
+    ExpectDevice(x, DeviceOfKind(ends_as));
+    RecordScalars(LocalSize(N), placed);
+    RecordVec(x);
+    PetscCall(VecDestroy(&x));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode MatChangesDevice(void)
 {
   const Kind route[] = {KIND_OTHER_DEVICE, KIND_CPU, KIND_OURS};
@@ -216,6 +242,7 @@ static PetscErrorCode ProductsWithStock(void)
 const Case types_cases[] = {
     {"devices", Devices, INDEPENDENT},
     {"vec_changes_device", VecChangesDevice, 0},
+    {"placed_vec_changes_device", PlacedVecChangesDevice, 0},
     {"mat_changes_device", MatChangesDevice, EACH_MATRIX},
     {"vec_changes_type", VecChangesType, ONLY_NAMED},
     {"prefixes", Prefixes, INDEPENDENT | EACH_MATRIX},
