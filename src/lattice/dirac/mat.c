@@ -115,15 +115,16 @@ static PetscErrorCode MatCreateVecs_Dirac(Mat A, Vec *right, Vec *left)
   Note:
   Its vectors are laid out as those of `GraftFieldGetVec()`. It follows later changes to the operator.
 @*/
-PetscErrorCode GraftDiracCreateMat(GraftDirac dirac, GraftDiracForm form, GraftSubset subset, Mat *A)
+PetscErrorCode GraftDiracCreateMat(GraftDirac dirac, GraftDiracForm form, GraftSubset subset, Mat *result)
 {
   const GraftFieldShape *links;
-  Shell                 *shell;
+  GraftAutoFree Shell   *shell = NULL;
+  GraftAutoMat           A     = NULL;
   PetscInt64             total;
 
   PetscFunctionBegin;
   PetscCall(GraftDiracCheckForm(dirac, form, subset));
-  GraftCheckPointer(A);
+  GraftCheckPointer(result);
   PetscCall(GraftDiracGetShape(dirac, &links));
   MPI_Comm         comm  = PetscObjectComm((PetscObject)dirac);
   const PetscInt64 local = LocalLength(links, subset);
@@ -132,14 +133,16 @@ PetscErrorCode GraftDiracCreateMat(GraftDirac dirac, GraftDiracForm form, GraftS
   PetscCheck(total <= GRAFT_INT_MAX, comm, PETSC_ERR_SUP, "The matrix would have %" PetscInt64_FMT " rows, which needs 64-bit indices",
              total);
   PetscCall(PetscNew(&shell));
-  PetscCall(PetscObjectReference((PetscObject)dirac));
   *shell = (Shell){dirac, form, subset};
-  PetscCall(MatCreateShell(comm, (PetscInt)local, (PetscInt)local, (PetscInt)total, (PetscInt)total, shell, A));
-  PetscCall(GraftComposeContext((PetscObject)*A, shell_key, shell, DestroyShell));
-  PetscCall(MatShellSetVecType(*A, VECGRAFT));
-  PetscCall(MatShellSetOperation(*A, MATOP_MULT, GraftShellOperation(MatMult_Dirac)));
-  PetscCall(MatShellSetOperation(*A, MATOP_MULT_TRANSPOSE, GraftShellOperation(MatMultTranspose_Dirac)));
-  PetscCall(MatShellSetOperation(*A, MATOP_CREATE_VECS, GraftShellOperation(MatCreateVecs_Dirac)));
-  if (form == GRAFT_DIRAC_NORMAL) PetscCall(MatSetOption(*A, MAT_HERMITIAN, PETSC_TRUE));
+  PetscCall(MatCreateShell(comm, (PetscInt)local, (PetscInt)local, (PetscInt)total, (PetscInt)total, shell, &A));
+  PetscCall(GraftComposeContext((PetscObject)A, shell_key, shell, DestroyShell));
+  shell = NULL;
+  PetscCall(PetscObjectReference((PetscObject)dirac));
+  PetscCall(MatShellSetVecType(A, VECGRAFT));
+  PetscCall(MatShellSetOperation(A, MATOP_MULT, GraftShellOperation(MatMult_Dirac)));
+  PetscCall(MatShellSetOperation(A, MATOP_MULT_TRANSPOSE, GraftShellOperation(MatMultTranspose_Dirac)));
+  PetscCall(MatShellSetOperation(A, MATOP_CREATE_VECS, GraftShellOperation(MatCreateVecs_Dirac)));
+  if (form == GRAFT_DIRAC_NORMAL) PetscCall(MatSetOption(A, MAT_HERMITIAN, PETSC_TRUE));
+  *result = GraftTake(&A);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -249,12 +249,43 @@ static void SetOperations(Mat F, bool symmetric)
   }
 }
 
-static PetscErrorCode GetHostFactor(Mat A, MatFactorType type, Mat *F)
+static PetscErrorCode GetHostFactor(Mat A, MatFactorType type, Mat *result)
 {
+  GraftAutoMat F = NULL;
+
   PetscFunctionBegin;
-  if (GraftIsResident(A)) PetscFunctionReturn(resident_factory(A, type, F));
-  PetscCall(stock_factory(A, type, F));
-  if (*F && GraftMatIsNamed(A)) PetscCall(GraftInterceptFactor(*F));
+  if (GraftIsResident(A)) PetscFunctionReturn(resident_factory(A, type, result));
+  PetscCall(stock_factory(A, type, &F));
+  if (F && GraftMatIsNamed(A)) PetscCall(GraftInterceptFactor(F));
+  *result = GraftTake(&F);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Takes a reference to the stock factor. */
+static PetscErrorCode CreateAround(Mat on_host, Mat A, MatFactorType type, Mat *result)
+{
+  GraftAutoMat F = NULL;
+  Mat_Factor  *f;
+
+  PetscFunctionBegin;
+  PetscCall(MatCreate(PetscObjectComm((PetscObject)A), &F));
+  PetscCall(PetscNew(&f));
+  *f                = (Mat_Factor){.on_device = {.symmetric = type == MAT_FACTOR_ICC}, .on_host = on_host};
+  F->data           = f;
+  F->factortype     = type;
+  F->preallocated   = PETSC_TRUE;
+  F->canuseordering = PETSC_TRUE;
+  SetOperations(F, f->on_device.symmetric);
+  PetscCall(PetscObjectReference((PetscObject)on_host));
+  PetscCall(PetscObjectChangeTypeName((PetscObject)F, GRAFT_FACTOR_TYPE));
+  PetscCall(GraftLayoutCopy(A->rmap, &F->rmap));
+  PetscCall(GraftLayoutCopy(A->cmap->n == A->rmap->n ? A->cmap : A->rmap, &F->cmap));
+  PetscCall(MatSetVecType(F, A->defaultvectype));
+  PetscCall(PetscStrallocpy(MATORDERINGNATURAL, (char **)&F->preferredordering[type]));
+  PetscCall(PetscFree(F->solvertype));
+  PetscCall(PetscStrallocpy(MATSOLVERPETSC, &F->solvertype));
+  PetscCall(PetscObjectComposeFunction((PetscObject)F, "MatFactorGetSolverType_C", MatFactorGetSolverType_Graft));
+  *result = GraftTake(&F);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -262,7 +293,6 @@ static PetscErrorCode GetHostFactor(Mat A, MatFactorType type, Mat *F)
 static PetscErrorCode MatGetFactor_Graft(Mat A, MatFactorType type, Mat *F)
 {
   GraftDevice  device;
-  Mat_Factor  *f;
   GraftAutoMat on_host = NULL;
 
   PetscFunctionBegin;
@@ -270,23 +300,7 @@ static PetscErrorCode MatGetFactor_Graft(Mat A, MatFactorType type, Mat *F)
   if (!device) PetscFunctionReturn(GetHostFactor(A, type, F));
   *F = NULL;
   PetscCall(stock_factory(A, type, &on_host));
-  if (!on_host) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscNew(&f));
-  PetscCall(MatCreate(PetscObjectComm((PetscObject)A), F));
-  *f                   = (Mat_Factor){.on_device = {.symmetric = type == MAT_FACTOR_ICC}, .on_host = GraftTake(&on_host)};
-  (*F)->data           = f;
-  (*F)->factortype     = type;
-  (*F)->preallocated   = PETSC_TRUE;
-  (*F)->canuseordering = PETSC_TRUE;
-  SetOperations(*F, f->on_device.symmetric);
-  PetscCall(PetscObjectChangeTypeName((PetscObject)*F, GRAFT_FACTOR_TYPE));
-  PetscCall(GraftLayoutCopy(A->rmap, &(*F)->rmap));
-  PetscCall(GraftLayoutCopy(A->cmap->n == A->rmap->n ? A->cmap : A->rmap, &(*F)->cmap));
-  PetscCall(MatSetVecType(*F, A->defaultvectype));
-  PetscCall(PetscStrallocpy(MATORDERINGNATURAL, (char **)&(*F)->preferredordering[type]));
-  PetscCall(PetscFree((*F)->solvertype));
-  PetscCall(PetscStrallocpy(MATSOLVERPETSC, &(*F)->solvertype));
-  PetscCall(PetscObjectComposeFunction((PetscObject)*F, "MatFactorGetSolverType_C", MatFactorGetSolverType_Graft));
+  if (on_host) PetscCall(CreateAround(on_host, A, type, F));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
