@@ -1,5 +1,4 @@
 /* Runs a subcommand between PETSc's start and end, and turns an error on any rank into one line and one exit status. */
-#include <signal.h>
 #include <time.h>
 #include "command.h"
 
@@ -65,7 +64,6 @@ static PetscErrorCode Work(const Command *command, Arguments *arguments)
   PetscCall(PetscPushErrorHandler(KeepMessage, NULL));
   PetscCall(PetscInitialize(&arguments->count, &arguments->words, NULL, NULL));
   PetscCall(PetscPopSignalHandler()); /* it would have every rank comment at length on the end of the job */
-  (void)signal(SIGXFSZ, SIG_IGN);     /* a limit on the size of files then gives an error, as a full disk does */
   PetscCall(PetscOptionsHasName(NULL, NULL, "-options_left", &listed));
   if (!listed) PetscCall(PetscOptionsSetValue(NULL, "-options_left", "0"));
   PetscCall(GraftInitialize());

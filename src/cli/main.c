@@ -1,4 +1,5 @@
 /* The graft command: picks a subcommand, and answers requests for help and wrong usage. */
+#include <signal.h>
 #include "command.h"
 
 static const Command *const commands[] = {&infoCommand, &runCommand, &solveCommand, &multiplyCommand, &gaugeCommand, NULL};
@@ -94,6 +95,7 @@ int main(int argc, char *argv[])
   if (command->members) ParseForGroup(argv + used, &arguments);
   else if (!arguments.help) ParseArguments(command, used, argc, argv, &arguments);
 
+  (void)signal(SIGXFSZ, SIG_IGN); /* a limit on the size of files, MPI's included, then gives an error, as a full disk does */
   if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading) != MPI_SUCCESS) {
     Complain("cannot start MPI");
     return STATUS_FAILED;
