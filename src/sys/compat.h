@@ -54,6 +54,9 @@ typedef PetscCount       GraftSegmentSize;
 /* Whether stock code duplicates a sequential vector by making a "seq" on the same layout, and then overwriting its operations. */
 #define GRAFT_DUPLICATE_OVERWRITES_OPS PETSC_VERSION_GE(3, 22, 0)
 
+/* Whether each column of a dense submatrix stays with the rank that owns it, rather than being shared out anew. */
+#define GRAFT_SUBMATRIX_KEEPS_COLUMNS PETSC_VERSION_GE(3, 24, 0)
+
 /* Matrix operations that not every version has, or has alike. */
 #define GRAFT_HAVE_MISSING_DIAGONAL PETSC_VERSION_LT(3, 25, 0)
 

@@ -61,20 +61,26 @@ static PetscErrorCode MatDenseRestoreColumnVecRead_DenseGraft(Mat A, PETSC_UNUSE
   return RestoreColumn(A, GRAFT_READ, v);
 }
 
+static PetscInt CountOwned(PetscLayout layout, PetscInt first, PetscInt end)
+{
+  return PetscMax(PetscMin(end, layout->rend) - PetscMax(first, layout->rstart), 0);
+}
+
 static PetscErrorCode MatDenseGetSubMatrix_DenseGraft(Mat A, PetscInt first_row, PetscInt end_row, PetscInt first_column,
                                                       PetscInt end_column, Mat *sub)
 {
-  const PetscInt  first = PetscMax(first_row, A->rmap->rstart), rows = PetscMax(PetscMin(end_row, A->rmap->rend) - first, 0);
-  GraftDenseRange range = {0};
-  PetscInt        lda   = 0;
-  GraftAutoMat    view  = NULL;
+  const PetscInt  first = PetscMax(first_row, A->rmap->rstart), rows = CountOwned(A->rmap, first_row, end_row);
+  const PetscInt  columns = GRAFT_SUBMATRIX_KEEPS_COLUMNS ? CountOwned(A->cmap, first_column, end_column) : PETSC_DECIDE;
+  GraftDenseRange range   = {0};
+  PetscInt        lda     = 0;
+  GraftAutoMat    view    = NULL;
   Mat             local;
 
   PetscFunctionBegin;
   PetscCall(GraftDenseCheckNotLent(A));
   PetscCall(RangeAt(A, first - A->rmap->rstart, first_column, rows == 0 || first_column == end_column, &range, &lda));
   PetscCall(MatCreate(PetscObjectComm((PetscObject)A), &view));
-  PetscCall(MatSetSizes(view, rows, PETSC_DECIDE, end_row - first_row, end_column - first_column));
+  PetscCall(MatSetSizes(view, rows, columns, end_row - first_row, end_column - first_column));
   PetscCall(GraftDenseSetTypeLike(view, A));
   PetscCall(MatSetUp(view));
   PetscCall(GraftDenseLocal(view, &local));

@@ -145,13 +145,16 @@ static PetscErrorCode Columns(void)
 
 static PetscErrorCode Submatrices(void)
 {
-  Mat A, B, part, other;
+  Mat      A, B, part, other;
+  PetscInt own_columns;
 
   PetscFunctionBeginUser;
   PetscCall(CreateDense(20, 9, 1, 1, &A));
-  PetscCall(CreateDense(20, 6, 0, 2, &B));
+  PetscCall(CreateDense(20, 9, 0, 2, &B));
   OnDevice(MatDenseGetSubMatrix(A, 2, 9, 3, 7, &part));
-  OnDevice(MatDenseGetSubMatrix(B, 2, 9, 1, 5, &other));
+  OnDevice(MatDenseGetSubMatrix(B, 2, 9, 3, 7, &other));
+  PetscCall(MatGetLocalSize(part, NULL, &own_columns));
+  RecordScalar(own_columns);
   OnDevice(MatAXPY(part, 2, other, SAME_NONZERO_PATTERN));
   OnDevice(MatZeroEntries(other));
   RecordDense(part);
