@@ -121,6 +121,7 @@ static PetscErrorCode Dirichlet(void)
   PetscCall(MatCreateVecs(A, &x, &b));
   Plainly(FillVec(x, 1));
   Try(MatGetDiagonal(A, b));
+  PetscCall(MatSetOption(A, MAT_SYMMETRIC, PETSC_FALSE)); /* or a newer PETSc compares x with b after scaling, which cannot be repeated */
   Try(MatDiagonalScale(A, x, b));
   TryAgreed(MatZeroRowsColumns(A, 1, (PetscInt[]){4}, 2, x, b));
   TryAgreed(MatZeroRows(A, 2, (PetscInt[]){1, 7}, 3, x, b));
