@@ -43,6 +43,9 @@ lines() { wc -l <run.state; }
 
 interrupt TERM 16 || fail "SIGTERM did not end the run cleanly"
 grep -q '"finished": false' out || fail "a stopped run counts as finished"
+# After a kill, these two might be of different saves.
+cp run.state early.state
+cp run early
 for more in 1 2 5; do
   ! interrupt KILL $(($(lines) + more)) || fail "SIGKILL did not kill"
 done
@@ -57,8 +60,6 @@ resumes_to_whole() {
   cmp whole.csv parts.csv
   cmp whole.cfg parts.cfg
 }
-cp run.state early.state
-cp run early
 resumes_to_whole "after signals"
 ((${#launcher[@]} == 0)) || exit 0
 
