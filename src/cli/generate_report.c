@@ -18,7 +18,7 @@ static PetscErrorCode ReportPlaquette(GraftSampler sampler, const Plan *plan)
 {
   const PetscReal *values;
   PetscReal        mean, error, tau;
-  PetscInt         count;
+  PetscInt         count = 0;
   PetscBool        isReliable;
 
   PetscFunctionBegin;
@@ -37,7 +37,7 @@ static PetscErrorCode ReportTrajectories(GraftSampler sampler, const Plan *plan)
 {
   const PetscReal *values;
   PetscReal       *weights, mean, error;
-  PetscInt         count;
+  PetscInt         count = 0;
 
   PetscFunctionBegin;
   PetscCall(GetSeries(sampler, plan, GRAFT_HISTORY_ACCEPTED, &count, &values));
