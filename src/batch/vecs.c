@@ -59,7 +59,7 @@ PetscErrorCode GraftBatchTakeVecs(GraftBatch batch, const GraftBatchVectors *x, 
 
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(batch->x.count + batch->y.count, &batch->vecs));
-  PetscCall(PetscHMapVecPlaceCreate(&places));
+  GraftHashMapCreate(HMapVecPlace, places);
   PetscErrorCode error = TakeSide(batch, y->vecs, places, &batch->y);
 
   if (!error) error = TakeSide(batch, x->vecs, places, &batch->x);

@@ -102,6 +102,7 @@ typedef PetscCount       GraftSegmentSize;
 static inline PetscErrorCode GraftNameExhaustion(PetscErrorCode error, int line, const char function[], const char file[])
 {
   if ((int)error != line) return error;
+  PetscFunctionBegin; /* for PetscError() to pop */
   return PetscError(PETSC_COMM_SELF, line, function, file, PETSC_ERR_MEM, PETSC_ERROR_INITIAL, "Out of host memory in %s", function);
 }
 

@@ -319,7 +319,7 @@ PetscErrorCode GraftVecRegisterAll(void)
 
   PetscFunctionBegin;
   PetscCall(VecInitializePackage());
-  PetscCall(PetscHMapVecStateCreate(&states));
+  GraftHashMapCreate(HMapVecState, states);
   PetscCall(PetscRegisterFinalize(GraftVecFinalize));
   PetscCall(PetscFunctionListFind(VecList, VECSEQ, &sequential.create));
   PetscCall(PetscFunctionListFind(VecList, VECMPI, &parallel.create));

@@ -79,9 +79,24 @@ EARLY static bool IsOurs(const void *address)
   return is_open && (Holds(ledger.library, address) || Holds(ledger.module, address));
 }
 
+/* A debugging PETSc's allocator pops a function too many when it fails. With that undone, PETSc checks that Graft keeps count. */
+static PetscErrorCode FailInPetsc(int line, const char function[], const char file[], void **result)
+{
+#if defined(PETSC_USE_DEBUG) && !defined(PETSC_HAVE_THREADSAFETY)
+  const PetscStack     before = petscstack;
+  const PetscErrorCode error  = ledger.petsc_malloc(absurd, PETSC_FALSE, line, function, file, result);
+
+  petscstack = before;
+  return error;
+#else
+  return ledger.petsc_malloc(absurd, PETSC_FALSE, line, function, file, result);
+#endif
+}
+
 static PetscErrorCode PetscMallocWatched(size_t bytes, PetscBool clear, int line, const char function[], const char file[], void **result)
 {
-  if (bytes > 0 && IsOurs(file) && ledger.refuses(clear ? HOST_RECORD : HOST_ARRAY, bytes)) bytes = absurd;
+  if (bytes > 0 && IsOurs(file) && ledger.refuses(clear ? HOST_RECORD : HOST_ARRAY, bytes))
+    return FailInPetsc(line, function, file, result);
   const PetscErrorCode error = ledger.petsc_malloc(bytes, clear, line, function, file, result);
 
   if (!error) Enter((Block){*result, bytes, file, line, 0});

@@ -218,7 +218,7 @@ PetscErrorCode GraftScatterRegisterAll(void)
   PetscFunctionBegin;
   if (!graft_settings.scatter) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscSFInitializePackage());
-  PetscCall(PetscHMapForestCreate(&forests));
+  GraftHashMapCreate(HMapForest, forests);
   PetscCall(PetscRegisterFinalize(GraftScatterFinalize));
   for (StockType *type = types; type < types + PETSC_STATIC_ARRAY_LENGTH(types); type++) {
     PetscErrorCode (*create)(PetscSF);

@@ -140,12 +140,15 @@ static PetscErrorCode MultigridWithModes(void)
   MatNullSpace space;
   Mat          A;
   Vec          mode;
+  PetscScalar  mean;
 
   PetscFunctionBegin;
   PetscCall(CreateWorkload("poisson5:4", &A));
   PetscCall(MatSetBlockSize(A, 2));
   PetscCall(MatCreateVecs(A, &mode, NULL));
   Plainly(FillVec(mode, 2));
+  PetscCall(VecMean(mode, &mean));
+  PetscCall(VecShift(mode, -mean));
   PetscCall(VecNormalize(mode, NULL));
   PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 1, &mode, &space));
   PetscCall(MatSetNearNullSpace(A, space));
