@@ -96,4 +96,5 @@ class Installation:
     def compile_command(self, sources: list[Path], output: Path) -> list[str]:
         compiler, includes, libraries = (shlex.split(self.variables[key]) for key in ("CC", "PETSC_CC_INCLUDES", "PETSC_WITH_EXTERNAL_LIB"))
         linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []  # the default one takes longer than the compiler
+        linker.append(f"-Wl,-rpath,{self.prefix}/lib")  # Debian's builds share the name of their library
         return [*compiler, "-O0", "-w", "-s", *includes, *map(str, sources), "-o", str(output), *linker, "-Wl,--as-needed", *libraries]

@@ -14,6 +14,7 @@ from cache import Cache, copy, digest, replacing
 
 # As in PETSc's own harness. With -malloc_dump a leak is part of the output, and -nox keeps every drawing from the display.
 HARNESS_OPTIONS = "-petsc_ci -check_pointer_intensity 0 -error_output_stdout -malloc_dump -use_gpu_aware_mpi 0 -nox -nox_warning"
+HARNESS_OPTIONS += " -options_left 0"  # as all but a debugging PETSc assume
 TAKEOVER_OPTIONS = "-graft -graft_min_size 0 -graft_min_level_size 0"
 DEFAULTS = {
     "HWLOC_COMPONENTS": "-gl,-opencl,-pci,-linuxio",  # MPI's search for displays and cards takes longer than most cases
