@@ -15,6 +15,10 @@ foreach(device cpu cuda hip)
 endforeach()
 graft_add_cases(faults.cycles graft-fault-tests cpu 2 -suite cycles -cycles 400)
 graft_add_cases(faults.cycles graft-fault-tests sim64 1 -suite cycles -cycles 200 ${forced})
+# The C library counts the freed blocks in its cache as used, and takes thousands of cycles to fill it.
+get_property(cycles DIRECTORY PROPERTY TESTS)
+list(FILTER cycles INCLUDE REGEX "^faults\\.cycles\\.")
+set_property(TEST ${cycles} APPEND PROPERTY ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 
 graft_add_program(graft-restart-linked restart.c)
 target_compile_definitions(graft-restart-linked PRIVATE LINKED)
