@@ -43,7 +43,9 @@ function(graft_add_test name)
   set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
     OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_ess_singleton_isolated=1 OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=passive)
-  # Such processes would share a temporary folder, which one may remove while another is making it.
+  # MPICH's waiting ranks are to give way too.
+  list(APPEND environment MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=100)
+  # Open MPI's processes would share a temporary folder, which one may remove while another is making it.
   string(MD5 digest ${PROJECT_BINARY_DIR}/${name})
   string(SUBSTRING ${digest} 0 12 digest)
   list(APPEND environment OMPI_MCA_orte_top_session_dir=/tmp/graft-test-${digest})
