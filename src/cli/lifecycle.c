@@ -103,6 +103,7 @@ Status RunUnderPetsc(const Command *command, Arguments *arguments)
     Complain("cannot write to standard output");
     return STATUS_FAILED;
   }
-  if (status != STATUS_DONE) Note("%s", message);
+  /* Under MPICH, which turns off buffering, PETSc meets that failure first, and does not say what it was writing. */
+  if (status != STATUS_DONE) Note("%s%s", message, ferror(stdout) ? " (cannot write to standard output)" : "");
   return status;
 }
