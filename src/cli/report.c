@@ -72,7 +72,7 @@ static void AppendText(const char text[])
 static void AppendKey(const char key[])
 {
   if (!ReportIsEmpty()) Append(report.json ? ", " : "\n");
-  Append(report.json ? "\"%s\": " : "%-16s", key);
+  Append(report.json ? "\"%s\": " : "%-15s ", key);
 }
 
 void ReportText(const char key[], const char text[])

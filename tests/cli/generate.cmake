@@ -74,3 +74,7 @@ execute_process(COMMAND ${CMAKE_CURRENT_LIST_DIR}/../../examples/effective_mass.
   OUTPUT_VARIABLE out)
 file(READ ${FOLDER}/plot.svg plot)
 expect_match("${out}${plot}" "^t,mass,error\n1,0.6931,0.0000\n2,0.6931,0.0000\n<svg.*<circle.*</svg>")
+
+# A key that is wider than its column still stands apart from its value.
+graft(0 ${small} -updates 4 -algorithm hmc)
+expect_match("${out}" "\nexp_minus_dh_error [0-9]")
