@@ -25,6 +25,7 @@ foreach(ranks 1 2)
   foreach(device cpu ${gpu_devices})
     add_command_test(device ${ranks} ${device})
     add_command_test(gauge ${ranks} ${device})
+    add_command_test(gauge_public ${ranks} ${device})
   endforeach()
 endforeach()
 
