@@ -51,7 +51,7 @@ static const GraftDeviceOps *LoadModule(Entry *entry)
   char path[PATH_MAX];
 
   if (!FindModule(entry, path, sizeof(path))) {
-    (void)snprintf(entry->detail, sizeof(entry->detail), "there is no graft/%s.so beside libgraft.so; configure Graft with %s",
+    (void)snprintf(entry->detail, sizeof(entry->detail), "there is no graft/%s.so beside libgraft.so; configure Graft with %s and run cmake --build",
                    entry->device.name, entry->build_option);
     return NULL;
   }
