@@ -51,8 +51,9 @@ static const GraftDeviceOps *LoadModule(Entry *entry)
   char path[PATH_MAX];
 
   if (!FindModule(entry, path, sizeof(path))) {
-    (void)snprintf(entry->detail, sizeof(entry->detail), "there is no graft/%s.so beside libgraft.so; configure Graft with %s and run cmake --build",
-                   entry->device.name, entry->build_option);
+    (void)snprintf(entry->detail, sizeof(entry->detail),
+                   "there is no graft/%s.so beside libgraft.so; configure Graft with %s and run cmake --build", entry->device.name,
+                   entry->build_option);
     return NULL;
   }
   void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
