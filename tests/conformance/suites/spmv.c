@@ -23,11 +23,12 @@ static const Shape irregular[] = {
     {"tiles of empty rows", .rows = 5000, .columns = 50, .long_every = 2400, .long_length = 3},
 };
 
-/* Many short rows go into slices of 32, whose columns are short offsets where they fit. */
+/* Many short rows go into slices of 32, whose columns are offsets of one byte or two. */
 static const Shape regular[] = {
     {"band", .rows = 1101, .columns = 1101, .length = 5, .band = 40},
     {"ragged band", .rows = 2003, .columns = 1900, .length = 9, .extra = 1, .band = 90, .empty_every = 41},
     {"uneven rows, which are sorted", .rows = 3001, .columns = 3001, .length = 4, .extra = 10, .band = 90},
+    {"wide band", .rows = 700, .columns = 4000, .length = 6, .band = 3000},
     {"columns far apart", .rows = 417, .columns = 200000, .length = 2},
 };
 
@@ -105,6 +106,48 @@ static PetscErrorCode Regular(void)
 {
   PetscFunctionBeginUser;
   for (PetscInt i = 0; i < LENGTH(regular); i++) PetscCall(CheckShape(&regular[i]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+typedef struct {
+  PetscInt slope, gap; /* the columns from one row to the next, and from one diagonal to the next */
+} Diagonals;
+
+enum { DIAGONALS = 4, DIAGONAL_ROWS = 320 };
+
+static PetscInt RowOfDiagonals(const void *context, PetscInt row, PetscInt columns[], PetscScalar values[])
+{
+  const Diagonals *diagonals = context;
+  PetscInt         length    = 0;
+
+  for (PetscInt k = 0; k < DIAGONALS; k++) {
+    if (row % 23 == k) continue;
+    if (columns) columns[length] = row * diagonals->slope + k * diagonals->gap;
+    if (columns) values[length] = RandomScalar(3, (PetscInt64)row * DIAGONALS + k);
+    length++;
+  }
+  return length;
+}
+
+/* A row that skips a diagonal must wait for the rest of its slice, unless its next offset just fits one byte, or two. */
+static PetscErrorCode SkippedDiagonals(void)
+{
+  const Diagonals cases[] = {{1, 240}, {1, 255}, {20, 65200}, {20, 65535}};
+
+  PetscFunctionBeginUser;
+  for (PetscInt i = 0; i < LENGTH(cases); i++) {
+    Mat A;
+    Vec x, y;
+
+    Describe("gap %" PetscInt_FMT, cases[i].gap);
+    PetscCall(
+        CreateMatFromRows(DIAGONAL_ROWS, DIAGONAL_ROWS * cases[i].slope + (DIAGONALS - 1) * cases[i].gap, RowOfDiagonals, &cases[i], &A));
+    PetscCall(MatCreateVecs(A, &x, &y));
+    PetscCall(CheckDirection(A, forward, x, y));
+    PetscCall(VecDestroy(&x));
+    PetscCall(VecDestroy(&y));
+    PetscCall(MatDestroy(&A));
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -222,6 +265,7 @@ const Case spmv_cases[] = {
     {"degenerate", Degenerate, EACH_MATRIX},
     {"irregular", Irregular, EACH_MATRIX},
     {"regular", Regular, EACH_MATRIX},
+    {"skipped_diagonals", SkippedDiagonals, RESIDENT},
     {"random_shapes", RandomShapes, EACH_MATRIX | EACH_LAYOUT},
     {"nan_stays_in_its_rows", NanStaysInItsRows, EACH_MATRIX},
     {"cached_norm_is_dropped", CachedNormIsDropped, EACH_MATRIX},

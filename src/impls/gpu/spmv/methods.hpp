@@ -32,13 +32,13 @@ private:
   DeviceArray<unsigned>    arrivals_;
 };
 
-// For short rows: a private copy in slices of rows, stored by columns, with 16-bit offsets in place of indices.
+// For short rows: a private copy in slices of rows, stored by columns, with offsets of one or two bytes in place of indices.
 class Slices {
 public:
   struct View {
     const GraftInt *starts;  // the first column of each slice
-    GraftInt       *bases;   // of each column's offsets; negative if they would not fit
-    uint16_t       *offsets; // for each row of each column
+    GraftInt       *bases;   // of each column's offsets
+    void           *offsets; // for each row of each column
     GraftScalar    *values;
     const uint8_t  *order; // optional: for each place, its row among those of its block
   };
@@ -54,19 +54,16 @@ public:
   static GraftStatus formDots(const GraftCsr &, Operands, double *dots);
 
 private:
-  struct Measures {
-    GraftInt           columns;
-    unsigned long long wideColumns;
-  };
-
-  GraftStatus measure(const GraftCsr &, Measures *);
+  template <class Offset>
+  GraftStatus buildWithin(const GraftCsr &, size_t allowedBytes);
   GraftStatus tryToBuild(const GraftCsr &);
   View        view() const { return {starts_.get(), bases_.get(), offsets_.get(), values_.get(), order_.get()}; }
 
   DeviceArray<GraftInt>    starts_, bases_;
-  DeviceArray<uint16_t>    offsets_;
+  DeviceArray<char>        offsets_;
   DeviceArray<GraftScalar> values_;
   DeviceArray<uint8_t>     order_;
+  bool                     hasByteOffsets_ = false;
 };
 
 // z = A x for a square matrix with rows, and dots[s] = the real part of x.z over slice s.

@@ -1,5 +1,5 @@
-// SpMV on slices. Column j of a slice holds entry j of each of its rows, side by side, so a thread for each row reads in step with its
-// neighbours. Their column indices are usually close together, and are kept as a base and 16-bit offsets: 10 bytes an entry, not 12.
+// SpMV on slices. A column of a slice holds an entry of each of its rows, side by side, so a thread for each row reads in step with its
+// neighbours. Their indices are usually close together, and are kept as a base and short offsets: 9 or 10 bytes an entry, not 12.
 // If padding would take too much, the rows of each block are first sorted by length.
 #include "impls/cg.h"
 #include "impls/gpu/post.hpp"
@@ -10,8 +10,11 @@ namespace graft
 namespace
 {
 
-constexpr uint16_t padding = UINT16_MAX; // the offset where a row has ended
-constexpr GraftInt wide    = -1;         // the base of a column whose indices are read from the matrix itself
+using Count = unsigned long long;
+
+// The offset of a row that has no entry in a column.
+template <class Offset>
+constexpr auto padding = Offset(-1);
 
 static_assert(blockThreads <= UINT8_MAX + 1);
 
@@ -42,11 +45,22 @@ __device__ __forceinline__ size_t slotOf(GraftInt column)
   return size_t(column) * sliceRows + threadIdx.x % sliceRows;
 }
 
-__device__ __forceinline__ GraftInt baseOf(Group group, bool present, GraftInt index)
+// Deals the entries of a slice to columns, and returns how many it takes. A row waits while its next index is too far above the lowest.
+template <class Offset, class Visit>
+__device__ __forceinline__ GraftInt dealEntries(const GraftCsr &a, Row row, Visit visit)
 {
-  const GraftInt lowest = minGroup(group, present ? index : GraftInt(GRAFT_INT_MAX));
+  const Group group(sliceRows);
+  GraftInt    width = 0;
 
-  return group.ballot(present && index - lowest >= padding) ? wide : lowest;
+  for (GraftInt j = 0; group.ballot(j < row.length); width++) {
+    const GraftInt index = j < row.length ? a.indices[row.first + j] : GraftInt(GRAFT_INT_MAX);
+    const GraftInt base  = minGroup(group, index);
+    const bool     fits  = j < row.length && index - base < padding<Offset>;
+
+    visit(width, base, fits ? Offset(index - base) : padding<Offset>);
+    j += fits;
+  }
+  return width;
 }
 
 // Longest first, and otherwise as they were. Places past the matrix therefore stay last.
@@ -62,49 +76,55 @@ __global__ void __launch_bounds__(blockThreads) sortKernel(GraftCsr a, uint8_t *
   if (threadInGrid() < size_t(a.rows)) order[threadInGrid() - threadIdx.x + place] = uint8_t(threadIdx.x);
 }
 
-__global__ void measureKernel(GraftCsr a, Slices::View slices, GraftInt *widths, unsigned long long *wideColumns)
+// It gives up once the total is over `most`.
+template <class Offset>
+__global__ void measureKernel(GraftCsr a, Slices::View slices, size_t most, GraftInt *widths, Count *total)
 {
   const Group group(sliceRows);
   const Row   row(a, slices);
-  unsigned    count = 0;
 
-  if (!row.sliceExists(a)) return;
-  const GraftInt width = maxGroup(group, row.length);
+  if (!row.sliceExists(a) || group.ballot(*total > most)) return;
+  const GraftInt width = dealEntries<Offset>(a, row, [](GraftInt, GraftInt, Offset) {});
 
-  for (GraftInt j = 0; j < width; j++) count += baseOf(group, j < row.length, j < row.length ? a.indices[row.first + j] : 0) == wide;
-  if (group.lane() == 0) widths[row.slice] = width;
-  if (group.lane() == 0 && count > 0) atomicAdd(wideColumns, static_cast<unsigned long long>(count));
+  if (group.lane() != 0) return;
+  widths[row.slice] = width;
+  atomicAdd(total, Count(width));
 }
 
+template <class Offset>
 __global__ void copyIndicesKernel(GraftCsr a, Slices::View slices)
 {
-  const Group group(sliceRows);
-  const Row   row(a, slices);
+  const Row row(a, slices);
 
   if (!row.sliceExists(a)) return;
-  for (GraftInt j = 0, column = slices.starts[row.slice]; column < slices.starts[row.slice + 1]; j++, column++) {
-    const GraftInt index = j < row.length ? a.indices[row.first + j] : 0;
-    const GraftInt base  = baseOf(group, j < row.length, index);
+  const GraftInt first = slices.starts[row.slice];
 
-    if (group.lane() == 0) slices.bases[column] = base;
-    slices.offsets[slotOf(column)] = j < row.length ? uint16_t(base == wide ? 0 : index - base) : padding;
-  }
+  dealEntries<Offset>(a, row, [&](GraftInt j, GraftInt base, Offset offset) {
+    if (threadIdx.x % sliceRows == 0) slices.bases[first + j] = base;
+    static_cast<Offset *>(slices.offsets)[slotOf(first + j)] = offset;
+  });
 }
 
 // A thread reads whole sectors of its row at once, before the rows of other threads drive them from the cache.
+template <class Offset>
 __global__ void copyValuesKernel(GraftCsr a, Slices::View slices)
 {
   constexpr int ahead = 16;
   const Row     row(a, slices);
+  const auto   *offsets = static_cast<const Offset *>(slices.offsets);
+  GraftInt      next    = row.first;
 
   if (!row.sliceExists(a)) return;
   const GraftInt first = slices.starts[row.slice], width = slices.starts[row.slice + 1] - first;
 
   for (int done = 0; done < width; done += ahead) {
     GraftScalar values[ahead];
+    bool        present[ahead];
 
 #pragma unroll
-    for (int j = 0; j < ahead; j++) values[j] = done + j < row.length ? a.values[row.first + done + j] : GraftScalar(0);
+    for (int j = 0; j < ahead; j++) present[j] = done + j < width && offsets[slotOf(first + done + j)] != padding<Offset>;
+#pragma unroll
+    for (int j = 0; j < ahead; j++) values[j] = present[j] ? a.values[next++] : GraftScalar(0);
 #pragma unroll
     for (int j = 0; j < ahead; j++) {
       if (done + j < width) slices.values[slotOf(first + done + j)] = values[j];
@@ -113,12 +133,13 @@ __global__ void copyValuesKernel(GraftCsr a, Slices::View slices)
 }
 
 // The entries of a row in some adjacent columns of its slice, all loaded before any is used.
+template <class Offset>
 struct Batch {
   static constexpr int size = 8;
 
   GraftScalar values[size];
   GraftInt    bases[size];
-  uint16_t    offsets[size];
+  Offset      offsets[size];
 
   __device__ __forceinline__ Batch(const Slices::View &slices, GraftInt column, int left)
   {
@@ -126,26 +147,9 @@ struct Batch {
 
 #pragma unroll
     for (int j = 0; j < size; j++) {
-      offsets[j] = j < left ? loadOnce(slices.offsets + slot + size_t(j) * sliceRows) : padding;
+      offsets[j] = j < left ? loadOnce(static_cast<const Offset *>(slices.offsets) + slot + size_t(j) * sliceRows) : padding<Offset>;
       bases[j]   = j < left ? slices.bases[column + j] : 0;
       values[j]  = j < left ? loadOnce(slices.values + slot + size_t(j) * sliceRows) : GraftScalar(0);
-    }
-  }
-
-  __device__ __forceinline__ bool hasWideColumn() const
-  {
-    GraftInt anyBase = 0;
-
-#pragma unroll
-    for (const GraftInt base : bases) anyBase |= base;
-    return anyBase < 0;
-  }
-
-  __device__ __forceinline__ void readWideColumns(const GraftInt *indices)
-  {
-#pragma unroll
-    for (int j = 0; j < size; j++) {
-      if (bases[j] == wide && offsets[j] != padding) bases[j] = indices[j];
     }
   }
 
@@ -154,39 +158,36 @@ struct Batch {
     GraftScalar x[size];
 
 #pragma unroll
-    for (int j = 0; j < size; j++) x[j] = offsets[j] != padding ? vector[bases[j] + offsets[j]] : GraftScalar(0);
+    for (int j = 0; j < size; j++) x[j] = offsets[j] != padding<Offset> ? vector[bases[j] + offsets[j]] : GraftScalar(0);
 #pragma unroll
     for (int j = 0; j < size; j++) sum = sum + values[j] * x[j];
     return sum;
   }
 };
 
-__device__ __forceinline__ GraftScalar sumRow(const GraftCsr &a, const Slices::View &slices, size_t row, const GraftScalar *x)
+template <class Offset>
+__device__ __forceinline__ GraftScalar sumRow(const Slices::View &slices, const GraftScalar *x)
 {
   const GraftInt first = slices.starts[threadInGrid() / sliceRows];
   const int      width = int(slices.starts[threadInGrid() / sliceRows + 1] - first);
   GraftScalar    sum   = 0;
 
-  for (int done = 0; done < width; done += Batch::size) {
-    Batch batch(slices, first + done, width - done);
-
-    if (batch.hasWideColumn()) batch.readWideColumns(a.indices + a.starts[row] + done);
-    sum = batch.addProducts(sum, x);
-  }
+  for (int done = 0; done < width; done += Batch<Offset>::size) sum = Batch<Offset>(slices, first + done, width - done).addProducts(sum, x);
   return sum;
 }
 
+template <class Offset>
 __global__ void __launch_bounds__(blockThreads) slicesKernel(GraftCsr a, Slices::View slices, Operands v)
 {
   if (threadInGrid() >= size_t(a.rows)) return;
   const size_t      row = rowOfThread(slices);
-  const GraftScalar sum = sumRow(a, slices, row, v.x);
+  const GraftScalar sum = sumRow<Offset>(slices, v.x);
 
   v.z[row] = v.y ? sum + v.y[row] : sum;
 }
 
 // x[row] is read last: the diagonal has just brought it into the cache, and it holds no register meanwhile.
-template <bool multiplies>
+template <bool multiplies, class Offset = uint8_t>
 __global__ void __launch_bounds__(blockThreads) dotsKernel(GraftCsr a, Slices::View slices, Operands v, double *dots)
 {
   const Group  group(sliceRows);
@@ -194,7 +195,7 @@ __global__ void __launch_bounds__(blockThreads) dotsKernel(GraftCsr a, Slices::V
   double       term = 0;
 
   if (row < size_t(a.rows)) {
-    const GraftScalar z = multiplies ? sumRow(a, slices, row, v.x) : v.z[row];
+    const GraftScalar z = multiplies ? sumRow<Offset>(slices, v.x) : v.z[row];
 
     term = GraftCGProduct(v.x[row], z);
     if (multiplies) v.z[row] = z;
@@ -205,41 +206,40 @@ __global__ void __launch_bounds__(blockThreads) dotsKernel(GraftCsr a, Slices::V
 
 } // namespace
 
-GraftStatus Slices::measure(const GraftCsr &a, Measures *measures)
+// Stays empty if it would take more.
+template <class Offset>
+GraftStatus Slices::buildWithin(const GraftCsr &a, size_t allowedBytes)
 {
-  const size_t                    count = divideUp(a.rows, sliceRows);
-  DeviceArray<unsigned long long> wideColumns;
+  const size_t       count = divideUp(a.rows, sliceRows);
+  const size_t       most  = allowedBytes / (sliceRows * (sizeof(GraftScalar) + sizeof(Offset)) + sizeof(GraftInt));
+  DeviceArray<Count> total;
+  Count              columns = 0;
 
   GraftTry(starts_.allocateZeroed(count + 1));
-  GraftTry(wideColumns.allocateZeroed(1));
-  GraftTry(launchThreads(measureKernel, a.rows, a, view(), starts_.get(), wideColumns.get()));
+  GraftTry(total.allocateZeroed(1));
+  GraftTry(launchThreads(measureKernel<Offset>, a.rows, a, view(), most, starts_.get(), total.get()));
+  GraftTry(fetch(total.get(), &columns));
+  if (columns > most) return GRAFT_OK;
+  hasByteOffsets_ = sizeof(Offset) == 1;
   GraftTry(primitives.exclusiveScan(count + 1, starts_.get(), starts_.get()));
-  GraftTry(fetch(starts_.get() + count, &measures->columns));
-  return fetch(wideColumns.get(), &measures->wideColumns);
+  GraftTry(bases_.allocate(columns));
+  GraftTry(offsets_.allocate(columns * sliceRows * sizeof(Offset)));
+  GraftTry(values_.allocate(columns * sliceRows));
+  return launchThreads(copyIndicesKernel<Offset>, a.rows, a, view());
 }
 
+// Offsets of a byte must beat the best that those of two could do. With the tiles and the diagonal's positions, a matrix is to take no
+// more than twice its own bytes.
 GraftStatus Slices::tryToBuild(const GraftCsr &a)
 {
-  // With the tiles and the diagonal's positions, a matrix is to take no more than twice its own bytes.
-  constexpr size_t columnBytes  = sliceRows * (sizeof(GraftScalar) + sizeof(uint16_t)) + sizeof(GraftInt);
-  const size_t     allowedBytes = size_t(a.entries) * (sizeof(GraftScalar) + sizeof(GraftInt));
-  Measures         measures     = {};
-  const auto       isNarrow     = [&] { return measures.wideColumns <= size_t(measures.columns) / 8; };
-  const auto       fits         = [&] { return size_t(measures.columns) * columnBytes + (order_.get() ? a.rows : 0) <= allowedBytes; };
+  const size_t allowedBytes = size_t(a.entries) * (sizeof(GraftScalar) + sizeof(GraftInt));
 
-  GraftTry(measure(a, &measures));
-  if (isNarrow() && !fits()) {
-    GraftTry(order_.allocate(a.rows));
-    GraftTry(launchThreads(sortKernel, a.rows, a, order_.get()));
-    GraftTry(measure(a, &measures));
-  }
-  if (!isNarrow() || !fits()) return GRAFT_OK;
-  const GraftInt columns = measures.columns;
-
-  GraftTry(bases_.allocate(columns));
-  GraftTry(offsets_.allocate(size_t(columns) * sliceRows));
-  GraftTry(values_.allocate(size_t(columns) * sliceRows));
-  return launchThreads(copyIndicesKernel, a.rows, a, view());
+  GraftTry(buildWithin<uint8_t>(a, size_t(a.entries) * (sizeof(GraftScalar) + sizeof(uint16_t))));
+  if (empty()) GraftTry(buildWithin<uint16_t>(a, allowedBytes));
+  if (!empty()) return GRAFT_OK;
+  GraftTry(order_.allocate(a.rows));
+  GraftTry(launchThreads(sortKernel, a.rows, a, order_.get()));
+  return buildWithin<uint16_t>(a, allowedBytes - a.rows);
 }
 
 GraftStatus Slices::build(const GraftCsr &a)
@@ -258,17 +258,19 @@ GraftStatus Slices::build(const GraftCsr &a)
 
 GraftStatus Slices::copyValues(const GraftCsr &a) const
 {
-  return launchThreads(copyValuesKernel, a.rows, a, view());
+  return launchThreads(hasByteOffsets_ ? copyValuesKernel<uint8_t> : copyValuesKernel<uint16_t>, a.rows, a, view());
 }
 
 GraftStatus Slices::multiply(const GraftCsr &a, Operands v) const
 {
-  return launchThreads(slicesKernel, a.rows, a, view(), v);
+  return launchThreads(hasByteOffsets_ ? slicesKernel<uint8_t> : slicesKernel<uint16_t>, a.rows, a, view(), v);
 }
 
 GraftStatus Slices::multiplyWithDots(const GraftCsr &a, Operands v, double *dots) const
 {
-  if (!order_.get()) return launchThreads(dotsKernel<true>, a.rows, a, view(), v, dots);
+  const auto kernel = hasByteOffsets_ ? dotsKernel<true, uint8_t> : dotsKernel<true, uint16_t>;
+
+  if (!order_.get()) return launchThreads(kernel, a.rows, a, view(), v, dots);
   GraftTry(multiply(a, v));
   return formDots(a, v, dots);
 }
