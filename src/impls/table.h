@@ -244,7 +244,10 @@ typedef struct {
   /* A cap on the memory held at any time beside the matrices, or SIZE_MAX. Rows for which it leaves no room are counted exactly.
      If even that does not fit, the error gives the bytes needed. */
   size_t work_bytes;
+  size_t listed_terms; /* up to this many, a GPU may keep a list of the terms that each entry sums */
 } GraftProductOptions;
+
+enum { GRAFT_LISTED_TERMS = 1 << 23 }; /* the default */
 
 typedef struct {
   int64_t entries;  /* of the result */

@@ -58,6 +58,9 @@ foreach(device cpu sim32 sim64 cuda hip)
   endif()
 
   if(device MATCHES "sim32|cuda|hip")
+    foreach(ranks 1 3) # products of the suites' sizes would otherwise all list their terms
+      add_cases(by_rows -suite product,reuse -matproduct_graft_listed_terms 0)
+    endforeach()
     set(ranks 16)
     add_cases(memory -suite memory -case small_problem)
   endif()

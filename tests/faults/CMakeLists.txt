@@ -7,6 +7,7 @@ set(forced -graft_min_level_size 0)
 graft_add_cases(faults.memory graft-fault-tests cpu 1)
 graft_add_cases(faults.memory graft-fault-tests cpu 2)
 graft_add_cases(faults.memory graft-fault-tests sim32 1 ${forced})
+graft_add_cases(faults.by_rows graft-fault-tests sim32 1 -suite products -matproduct_graft_listed_terms 0)
 graft_add_cases(faults.takeover graft-fault-tests cpu 1 -graft -graft_min_size 0)
 graft_add_cases(faults.one_rank graft-fault-tests sim32 3 -suite one_rank)
 

@@ -30,7 +30,7 @@ GraftStatus chooseFormat(const GraftCsr &a, KeyFormat *format)
 {
   const int columnBits = bitsFor(a.columns);
 
-  if (columnBits + bitsFor(a.rows | 1) > 64) return fail(GRAFT_FAILED, "the local rows times the local columns of a matrix exceed 2^64");
+  if (!canCompress(a)) return fail(GRAFT_FAILED, "the local rows times the local columns of a matrix exceed 2^64");
   *format = {columnBits, uint64_t(a.rows) << columnBits};
   return GRAFT_OK;
 }
@@ -110,6 +110,11 @@ GraftStatus sortCoordinates(const GraftCoordinates &in, GraftInt columns, KeyFor
 }
 
 } // namespace
+
+bool canCompress(const GraftCsr &a)
+{
+  return bitsFor(a.columns) + bitsFor(a.rows | 1) <= 64;
+}
 
 GraftStatus compress(const GraftCoordinates *coordinates, GraftCsr *a, GraftGroups *groups)
 {

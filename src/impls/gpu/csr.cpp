@@ -8,11 +8,6 @@ namespace graft
 namespace
 {
 
-__device__ __forceinline__ GraftInt rowOfEntry(const GraftCsr &a, size_t e)
-{
-  return partitionPoint(GraftInt(0), a.rows, [&](GraftInt row) { return size_t(a.starts[row + 1]) <= e; });
-}
-
 __global__ void expandRowsKernel(GraftCsr a, GraftInt *rows)
 {
   const size_t e = threadInGrid();

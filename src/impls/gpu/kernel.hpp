@@ -95,6 +95,11 @@ __device__ __forceinline__ Index partitionPoint(Index low, Index high, Predicate
   return low;
 }
 
+__device__ __forceinline__ GraftInt rowOfEntry(const GraftCsr &a, size_t e)
+{
+  return partitionPoint(GraftInt(0), a.rows, [&](GraftInt row) { return size_t(a.starts[row + 1]) <= e; });
+}
+
 // An array from the device's pool.
 template <class T>
 class DeviceArray {
@@ -120,7 +125,8 @@ public:
     return runtimeOps.set_bytes(data_, 0, count * sizeof(T));
   }
 
-  void reset() { runtimeOps.release(disown()); }
+  void adopt(T *data) { runtimeOps.release(std::exchange(data_, data)); }
+  void reset() { adopt(nullptr); }
   T   *disown() { return std::exchange(data_, nullptr); }
   T   *get() const { return data_; }
 

@@ -21,6 +21,7 @@ extern GraftPermuteOps GRAFT_EACH_TYPE(permuteOps);
 extern struct GraftCGOps cgOps;
 
 // compress.cpp
+bool        canCompress(const GraftCsr &);
 GraftStatus compress(const GraftCoordinates *, GraftCsr *, GraftGroups *);
 GraftStatus transpose(const GraftCsr *a, const GraftCsr *t, GraftInt *order);
 

@@ -11,6 +11,6 @@ set(GRAFT_GPU_SOURCES
   lattice/dirac.cpp lattice/fermion.cpp lattice/field.cpp lattice/gauge.cpp lattice/hop_double.cpp lattice/hop_single.cpp
   lattice/update.cpp
   product/bins.cpp product/column_tiles.cpp product/long_columns.cpp product/long_values.cpp product/merge.cpp product/pattern.cpp
-  product/plan.cpp product/rows.cpp product/segments.cpp product/short_columns.cpp product/short_values.cpp
+  product/plan.cpp product/rows.cpp product/segments.cpp product/short_columns.cpp product/short_values.cpp product/terms.cpp
   spmm/spmm.cpp spmv/plan.cpp spmv/slices.cpp spmv/tiles.cpp
   sweep/factor.cpp sweep/plan.cpp sweep/solve.cpp)

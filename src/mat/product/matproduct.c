@@ -27,7 +27,7 @@ static PetscErrorCode MatProductDataDestroy_Graft(void *argument)
 static PetscErrorCode ReadOptions(Mat C, Context *context)
 {
   static const char *const probings[] = {"linear", "quadratic", "double"}, *const countings[] = {"exact", "bound", "estimate"};
-  PetscInt  probing = GRAFT_PROBE_QUADRATIC, counting = GRAFT_COUNT_ESTIMATE;
+  PetscInt  probing = GRAFT_PROBE_QUADRATIC, counting = GRAFT_COUNT_ESTIMATE, terms = GRAFT_LISTED_TERMS;
   PetscReal cap = (PetscReal)SIZE_MAX;
 
   PetscFunctionBegin;
@@ -38,13 +38,16 @@ static PetscErrorCode ReadOptions(Mat C, Context *context)
   PetscCall(
       PetscOptionsEList("-matproduct_graft_counting", "How rows get their room", NULL, countings, 3, countings[counting], &counting, NULL));
   PetscCall(PetscOptionsReal("-matproduct_graft_work_bytes", "Cap on the work space of a rank", NULL, cap, &cap, NULL));
+  PetscCall(PetscOptionsInt("-matproduct_graft_listed_terms", "The most terms of which a GPU keeps a list", NULL, terms, &terms, NULL));
   PetscCall(PetscOptionsBool("-matproduct_graft_pattern_only", "Compute no values: every entry is one", NULL, context->pattern_only,
                              &context->pattern_only, NULL));
   PetscOptionsEnd();
   PetscCheck(cap >= 0, PetscObjectComm((PetscObject)C), PETSC_ERR_ARG_OUTOFRANGE,
              "-matproduct_graft_work_bytes is %g, but cannot be negative", (double)cap);
-  context->options =
-      (GraftProductOptions){(GraftProbing)probing, (GraftCounting)counting, cap < (PetscReal)SIZE_MAX ? (size_t)cap : SIZE_MAX};
+  PetscCheck(terms >= 0, PetscObjectComm((PetscObject)C), PETSC_ERR_ARG_OUTOFRANGE,
+             "-matproduct_graft_listed_terms is %" PetscInt_FMT ", but cannot be negative", terms);
+  context->options = (GraftProductOptions){(GraftProbing)probing, (GraftCounting)counting,
+                                           cap < (PetscReal)SIZE_MAX ? (size_t)cap : SIZE_MAX, (size_t)terms};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -44,8 +44,9 @@ typedef struct {
   PetscScalar       *work, *b, *x; /* the finest level has only the first */
 
   /* To and from the next level, and the plans that form its matrix. A P keeps only its pattern. */
-  GraftSparse  prolongator, restrictor, partial;
-  GraftProduct inner, outer;
+  GraftSparse         prolongator, restrictor, partial;
+  GraftProduct        inner, outer;
+  GraftProductOptions products;
 
   GraftSparse direct; /* on the last level, if that is small: minus the inverse */
 } GraftLevel;
@@ -100,5 +101,3 @@ static inline void GraftSparseGetBlocks(GraftSparse a, GraftCsr blocks[2])
 {
   for (int part = 0; part < 2; part++) blocks[part] = part < a->parts ? a->blocks[part]->csr : (GraftCsr){0};
 }
-
-static const GraftProductOptions graft_multigrid_products = {GRAFT_PROBE_QUADRATIC, GRAFT_COUNT_ESTIMATE, SIZE_MAX};

@@ -104,10 +104,10 @@ static PetscErrorCode MeasureBlocks(const GraftLevel *level, GraftBlock *measure
   GraftCallDevice(scope.device, sparse->scale, &squares->csr, level->work, level->work);
   PetscCall(GraftBlockMap(squares, GRAFT_MAP_MULTIPLY, 0, NULL));
   PetscCall(CreateNodeMap(scope.device, block->csr.rows, level->modes.block_size, &map));
-  PetscCall(GraftBlockCreateProduct(squares, map, &graft_multigrid_products, &halves));
+  PetscCall(GraftBlockCreateProduct(squares, map, &level->products, &halves));
   GraftBlockDestroy(&squares);
   PetscCall(GraftBlockGetTranspose(map, &transpose));
-  PetscCall(GraftBlockCreateProduct(transpose, halves, &graft_multigrid_products, measures));
+  PetscCall(GraftBlockCreateProduct(transpose, halves, &level->products, measures));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -63,10 +63,10 @@ static PetscErrorCode FormProduct(GraftLevel *level, GraftSparse *coarse)
 
   PetscFunctionBegin;
   if (*coarse) GraftCallAgreed(a->comm, AllocateValues(level->partial));
-  else PetscCall(GraftProductCreate(a, level->prolongator, &graft_multigrid_products, &level->inner, &level->partial));
+  else PetscCall(GraftProductCreate(a, level->prolongator, &level->products, &level->inner, &level->partial));
   GraftCallAgreed(a->comm, GraftProductApply(&level->inner, a, level->prolongator, level->partial));
   GraftProductShed(&level->inner);
-  if (!*coarse) PetscCall(GraftProductCreate(level->restrictor, level->partial, &graft_multigrid_products, &level->outer, coarse));
+  if (!*coarse) PetscCall(GraftProductCreate(level->restrictor, level->partial, &level->products, &level->outer, coarse));
   GraftCallAgreed(a->comm, GraftProductApply(&level->outer, level->restrictor, level->partial, *coarse));
   GraftProductShed(&level->outer);
   for (int part = 0; part < a->parts; part++) GraftFree(a->device, &level->partial->blocks[part]->csr.values);
@@ -111,6 +111,14 @@ static PetscErrorCode SetUpSolver(GraftHierarchy *hierarchy, PetscInt index, Pet
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Only products that are small beside the finest matrix may list their terms, so the lists add little to the memory held. */
+static GraftProductOptions ChooseProducts(GraftSparse finest)
+{
+  const size_t terms = PetscMin(finest->blocks[GRAFT_DIAGONAL]->csr.entries / 16, GRAFT_LISTED_TERMS / 2);
+
+  return (GraftProductOptions){GRAFT_PROBE_QUADRATIC, GRAFT_COUNT_ESTIMATE, SIZE_MAX, terms};
+}
+
 PetscErrorCode GraftHierarchyBuild(GraftHierarchy *hierarchy, GraftSparse a)
 {
   GraftScopeBegin(scope, a->device, "PCSetUp");
@@ -127,6 +135,7 @@ PetscErrorCode GraftHierarchyBuild(GraftHierarchy *hierarchy, GraftSparse a)
   sizes = hierarchy->sizes;
   for (PetscInt index = 0;; index++, level++) {
     hierarchy->count = index + 1;
+    level->products  = ChooseProducts(a);
     PetscCall(SetUpSolver(hierarchy, index, sizes));
     if (hierarchy->failure || level->direct || hierarchy->count == GRAFT_MOST_LEVELS) break;
     options.threshold = ThresholdOf(hierarchy, index);

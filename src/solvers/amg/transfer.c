@@ -171,7 +171,7 @@ static PetscErrorCode CreateProlongator(GraftLevel *level, const GraftMultigridO
   PetscCall(ShareOut(level, options, next, &share));
   if (!share.layout) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(CreateTentative(level, aggregates, &share, &next->modes, &tentative));
-  PetscCall(GraftProductCreate(filtered, tentative, &graft_multigrid_products, &product, &level->prolongator));
+  PetscCall(GraftProductCreate(filtered, tentative, &level->products, &product, &level->prolongator));
   GraftCallAgreed(level->a->comm, GraftProductApply(&product, filtered, tentative, level->prolongator));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -81,24 +81,32 @@ static PetscErrorCode Multiply(const Factors *factors, const char options[], Mat
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Also checks the default product against stock PETSc's, and that the problem is the one we meant. */
+/* Checks the default product against stock PETSc's, and that the problem is the one we meant. */
+static PetscErrorCode RecordDefaultProduct(Factors *factors, PetscInt entries)
+{
+  MatInfo info;
+  Mat     C;
+
+  PetscFunctionBeginUser;
+  PetscCall(Multiply(factors, "", &C));
+  PetscCall(ListEntries(C, true, &factors->count, &factors->entries));
+  RecordScalars(factors->count, factors->entries);
+  PetscCall(MatGetInfo(C, MAT_GLOBAL_SUM, &info));
+  ExpectCount((PetscInt)info.nz_used, entries);
+  PetscCall(MatDestroy(&C));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode CreateFactors(const Problem *problem, Factors *factors)
 {
   const PetscInt inner   = problem->slots - problem->window + 1;
   PetscInt       entries = 0;
-  MatInfo        info;
-  Mat            C;
 
   PetscFunctionBeginUser;
   PetscCall(CreateMatFromRows(problem->rows, inner, RowOfA, problem, &factors->A));
   PetscCall(CreateMatFromRows(inner, problem->margin + problem->slots * problem->spacing, RowOfB, problem, &factors->B));
-  PetscCall(Multiply(factors, "", &C));
-  PetscCall(ListEntries(C, true, &factors->count, &factors->entries));
-  RecordScalars(factors->count, factors->entries);
   for (PetscInt row = 0; row < problem->rows; row++) entries += problem->row[row].entries > 0 ? problem->row[row].length : 0;
-  PetscCall(MatGetInfo(C, MAT_GLOBAL_SUM, &info));
-  ExpectCount((PetscInt)info.nz_used, entries);
-  PetscCall(MatDestroy(&C));
+  PetscCall(RecordDefaultProduct(factors, entries));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -126,6 +134,9 @@ static PetscErrorCode ExpectDefaultBitsAndDestroy(const Factors *factors, Mat *C
 
 static const char *const probings[] = {"linear", "quadratic", "double"}, *const countings[] = {"exact", "bound", "estimate"};
 
+/* By default, a GPU lists the terms of products as small as these. */
+static const char by_rows[] = "-matproduct_graft_listed_terms 0";
+
 static PetscErrorCode CheckAllOptions(const Problem *problem)
 {
   Factors factors;
@@ -136,7 +147,7 @@ static PetscErrorCode CheckAllOptions(const Problem *problem)
   Describe("window %" PetscInt_FMT ", spacing %" PetscInt_FMT, problem->window, problem->spacing);
   PetscCall(CreateFactors(problem, &factors));
   for (PetscInt k = 0; !setting.stock && k < LENGTH(probings) * LENGTH(countings); k++) {
-    PetscCall(PetscSNPrintf(options, sizeof(options), "-matproduct_graft_probing %s -matproduct_graft_counting %s",
+    PetscCall(PetscSNPrintf(options, sizeof(options), "%s -matproduct_graft_probing %s -matproduct_graft_counting %s", by_rows,
                             probings[k % LENGTH(probings)], countings[k / LENGTH(probings)]));
     Describe("window %" PetscInt_FMT ", spacing %" PetscInt_FMT ", %s", problem->window, problem->spacing, options);
     PetscCall(Multiply(&factors, options, &C));
@@ -251,6 +262,23 @@ static PetscErrorCode CrowdedRows(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* A GPU's rare short rows go along with the many of a larger capacity, whether those are listed or are most rows. */
+static PetscErrorCode RareRows(void)
+{
+  PetscFunctionBeginUser;
+  for (PetscInt common = 52; common <= 72; common += 20) {
+    Problem problem = {.window = 6, .spacing = 17};
+
+    AddRow(&problem, 9, 14);
+    AddRow(&problem, 3, 12);
+    AddRow(&problem, 12, 30);
+    while (problem.rows < 3 + common) AddRow(&problem, 20, 65 + RandomBelow(5, problem.rows, 50));
+    while (problem.rows < MOST_ROWS) AddRow(&problem, problem.rows % 2 * 40, 150);
+    PetscCall(CheckAllOptions(&problem));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* All rows have as many products, and all but three the fewest columns. Those come last, past the runs of 8 that are sampled. */
 static PetscErrorCode LowEstimates(void)
 {
@@ -353,13 +381,62 @@ static PetscErrorCode WorkSpace(void)
     for (PetscInt c = 0; !setting.stock && c < LENGTH(countings); c++) PetscCall(CheckTightestCap(&factors, countings[c]));
     Describe("problem %" PetscInt_FMT " without a cap", p);
     PetscCall(StartCounting());
-    PetscCall(Multiply(&factors, "", &C));
+    PetscCall(Multiply(&factors, by_rows, &C));
     PetscCall(GetBytes(factors.A, &left));
     PetscCall(GetBytes(C, &result));
     PetscCall(ExpectWorkSpace(C, left + result));
     PetscCall(MatDestroy(&C));
     PetscCall(DestroyFactors(&factors));
   }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A list takes two indices a term and one an entry, and is kept only within the limit. */
+static PetscErrorCode ListedTerms(void)
+{
+  Problem        problem = {.window = 4, .spacing = 3};
+  const PetscInt entries = 700, length = 703, terms = entries * problem.window;
+  PetscInt64     result;
+  Factors        factors;
+  char           options[64];
+  Mat            C;
+
+  PetscFunctionBeginUser;
+  AddRow(&problem, entries, length);
+  PetscCall(CreateFactors(&problem, &factors));
+  for (PetscInt most = terms - 1; most <= terms && !setting.stock; most++) {
+    const PetscInt64 list = (2 * terms + length + 1) * (PetscInt64)sizeof(PetscInt);
+
+    PetscCall(PetscSNPrintf(options, sizeof(options), "-matproduct_graft_listed_terms %" PetscInt_FMT, most));
+    Describe("%s", options);
+    PetscCall(StartCounting());
+    PetscCall(Multiply(&factors, options, &C));
+    PetscCall(GetBytes(C, &result));
+    const PetscInt64 kept = Counted(GRAFT_USAGE_DEVICE_BYTES) - result;
+
+    if (setting.own_memory && setting.size == 1) ExpectBetween(kept, most == terms ? list : 0, most == terms ? list : list / 10);
+    PetscCall(ExpectDefaultBitsAndDestroy(&factors, &C));
+  }
+  PetscCall(DestroyFactors(&factors));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Each entry has more terms than a block forms at once. */
+static PetscErrorCode LongSums(void)
+{
+  const Shape wide = {"wide", .rows = 3, .columns = 2500, .length = 2500}, tall = {"tall", .rows = 2500, .columns = 2, .length = 2};
+  Factors     factors;
+  Mat         C;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateMat(&wide, &factors.A));
+  PetscCall(CreateMat(&tall, &factors.B));
+  PetscCall(RecordDefaultProduct(&factors, 6));
+  if (!setting.stock) {
+    PetscCall(Multiply(&factors, by_rows, &C));
+    PetscCall(ExpectDefaultBitsAndDestroy(&factors, &C));
+  }
+  PetscCall(DestroyFactors(&factors));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -374,6 +451,7 @@ static PetscErrorCode BadOptions(void)
   ExpectError("cubic", Multiply(&factors, "-matproduct_graft_probing cubic", &C));
   ExpectError("guess", Multiply(&factors, "-matproduct_graft_counting guess", &C));
   ExpectError("negative", Multiply(&factors, "-matproduct_graft_work_bytes -1", &C));
+  ExpectError("negative", Multiply(&factors, "-matproduct_graft_listed_terms -1", &C));
   PetscCall(MatDestroy(&factors.A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -386,8 +464,11 @@ const Case spgemm_cases[] = {
     {"merged_rows", MergedRows, RESIDENT},
     {"tiled_rows", TiledRows, RESIDENT},
     {"crowded_rows", CrowdedRows, RESIDENT},
+    {"rare_rows", RareRows, RESIDENT},
     {"low_estimates", LowEstimates, RESIDENT},
     {"work_space", WorkSpace, RESIDENT},
+    {"listed_terms", ListedTerms, RESIDENT},
+    {"long_sums", LongSums, RESIDENT},
     {"bad_options", BadOptions, RESIDENT | INDEPENDENT},
     {0},
 };

@@ -23,6 +23,11 @@ enum Bin : int {
   binCount
 };
 
+using BinMask = unsigned;
+
+// The longest row of C in the bin for merges.
+constexpr int longestMerged = 64;
+
 GRAFT_ANYWHERE constexpr int binOfLength(GraftInt length)
 {
   int bin = firstShortBin;
@@ -37,13 +42,14 @@ struct RowSet {
   const GraftInt *list;
   const uint8_t  *binOf;
   int             bin;
+  BinMask         members; // the bin, and those that have joined it
 
   // Negative if there is none.
   __device__ __forceinline__ GraftInt operator[](size_t k) const
   {
     if (k >= visits) return -1;
     if (list) return list[k];
-    return !binOf || binOf[k] == bin ? GraftInt(k) : -1;
+    return !binOf || members >> binOf[k] & 1 ? GraftInt(k) : -1;
   }
 };
 
@@ -125,18 +131,21 @@ public:
   {
     GraftTry(binOf_.allocate(rows.count));
     GraftTry(launchForTotals(&counts_, classifyKernel<Classify>, rows.count, rows, classify, binOf_.get()));
+    joinRareBins();
     return list(rows);
   }
 
-  size_t count(int bin) const { return counts_.of[bin]; }
+  size_t count(int bin) const;
   RowSet rows(int bin) const;
 
 private:
+  void        joinRareBins();
   GraftStatus list(RowSample);
 
   BinCounts             counts_ = {}, firsts_ = {};
-  int                   unlisted_ = noBin;
-  size_t                total_    = 0;
+  BinMask               members_[binCount] = {};
+  int                   unlisted_          = noBin;
+  size_t                total_             = 0;
   DeviceArray<uint8_t>  binOf_;
   DeviceArray<GraftInt> list_;
 };

@@ -101,7 +101,7 @@ public:
   {
     constexpr size_t leastUsesOfB = 8, largestBound = 16384;
 
-    return hasAmpleSpace() && products_ > leastUsesOfB * f_.b.entries &&
+    return hasAmpleSpace(options_) && products_ > leastUsesOfB * f_.b.entries &&
            size_t(largestBound_) < std::min<size_t>(largestBound, f_.b.columns);
   }
 
@@ -116,9 +116,7 @@ public:
   }
 
 private:
-  bool hasAmpleSpace() const { return options_.work_bytes == SIZE_MAX && options_.counting != GRAFT_COUNT_EXACT; }
-
-  size_t crowdedAtOnce() const { return hasAmpleSpace() && f_.maskBits == 0 ? bytesOf(f_.a) / bitmapBytes(f_.b) : 0; }
+  size_t crowdedAtOnce() const { return hasAmpleSpace(options_) && f_.maskBits == 0 ? bytesOf(f_.a) / bitmapBytes(f_.b) : 0; }
 
   Sizer sizer() const
   {

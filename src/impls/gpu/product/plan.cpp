@@ -1,10 +1,12 @@
-// The table's slots for products, and the plan: the rows of C in bins, for the numeric phase.
+// The table's slots for products, and the plan: what the numeric phase needs, which is the terms or else the rows of C in bins.
 #include <memory>
 
 #include "impls/gpu/product/segments.hpp"
+#include "impls/gpu/product/terms.hpp"
 #include "impls/gpu/slots.hpp"
 
 struct GraftProductPlan {
+  graft::Terms    terms;
   graft::Method   method = {};
   graft::Bins     bins;
   graft::Segments segments;
@@ -34,25 +36,31 @@ GraftStatus binRows(GraftProductPlan &plan, const Factors &f, const GraftCsr &c,
   return plan.segments.build(f, plan.bins.rows(longBin), c, workBytes - size_t(c.rows) * Bins::bytesPerRow);
 }
 
+GraftStatus planByRows(GraftProductPlan &plan, const Factors &f, const GraftProductOptions &options, GraftCsr *c, GraftProductSize *size)
+{
+  GraftCsr pattern = {};
+
+  GraftTry(findPattern(f, options, &pattern, size, &plan.method));
+  if (size->entries > GRAFT_INT_MAX) return GRAFT_OK;
+  const GraftStatus status = binRows(plan, f, pattern, options.work_bytes);
+
+  if (status == GRAFT_OK) *c = pattern;
+  else releasePattern(pattern);
+  return status;
+}
+
 } // namespace
 
 GraftStatus productSymbolic(const GraftCsr *a, const GraftCsr *b, const GraftProductOptions *options, GraftCsr *c, GraftProductSize *size,
                             GraftProductPlan **result)
 {
   std::unique_ptr<GraftProductPlan> plan(new (std::nothrow) GraftProductPlan);
-  GraftCsr                          pattern = {};
+  const Factors                     f = {*a, *b};
 
   if (!plan) return fail(GRAFT_OUT_OF_MEMORY, "out of host memory: %zu bytes asked for", sizeof(GraftProductPlan));
-  GraftTry(findPattern({*a, *b}, *options, &pattern, size, &plan->method));
-  if (size->entries > GRAFT_INT_MAX) return GRAFT_OK;
-  const GraftStatus status = binRows(*plan, {*a, *b}, pattern, options->work_bytes);
-
-  if (status != GRAFT_OK) {
-    releasePattern(pattern);
-    return status;
-  }
-  *c      = pattern;
-  *result = plan.release();
+  if (hasAmpleSpace(*options)) GraftTry(plan->terms.build(f, options->listed_terms, c, size));
+  if (plan->terms.empty()) GraftTry(planByRows(*plan, f, *options, c, size));
+  if (size->entries <= GRAFT_INT_MAX) *result = plan.release();
   return GRAFT_OK;
 }
 
@@ -60,6 +68,7 @@ GraftStatus productNumeric(GraftProductPlan *plan, const GraftCsr *a, const Graf
 {
   const Factors f = {*a, *b};
 
+  if (!plan->terms.empty()) return plan->terms.sum(f, *c);
   GraftTry(plan->segments.sum(f, *c));
   for (int bin = longBin - 1; bin >= firstShortBin; bin--) GraftTry(sumShortRows(f, plan->method, plan->bins.rows(bin), *c));
   GraftTry(mergeValues(f, plan->bins.rows(mergeBin), *c));

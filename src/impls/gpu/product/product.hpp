@@ -23,6 +23,12 @@ inline void releasePattern(const GraftCsr &a)
   runtimeOps.release(a.indices);
 }
 
+// Whether methods that take work space of their own are welcome.
+inline bool hasAmpleSpace(const GraftProductOptions &options)
+{
+  return options.work_bytes == SIZE_MAX && options.counting != GRAFT_COUNT_EXACT;
+}
+
 // How the kernels of one product work.
 struct Method {
   Probing probing;
@@ -98,7 +104,7 @@ struct Sink {
 };
 
 // merge.cpp, for rows of A with at most `mergeWays` entries, and of C with at most `longestMerged`.
-constexpr int mergeWays = 8, longestMerged = 64;
+constexpr int mergeWays = 8;
 
 GraftStatus mergeColumns(const Factors &, RowSet, const Sink &);
 GraftStatus mergeValues(const Factors &, RowSet, const GraftCsr &c);

@@ -48,13 +48,14 @@ __device__ __forceinline__ void raiseTo(Count *largest, Count mine)
 }
 
 // A lane counts its own row, unless that is long: then its whole group does. A crowded row is only listed.
-__global__ void boundsKernel(Factors f, GraftInt crowd, Bounds out, CrowdedRow *crowded, BoundTotals *totals)
+__global__ void boundsKernel(Factors f, int rowsPerGroup, GraftInt crowd, Bounds out, CrowdedRow *crowded, BoundTotals *totals)
 {
-  const Group group(narrowestWave);
-  Count       allProducts = 0, largest = 0;
+  const Group  group(narrowestWave);
+  const size_t stride      = threadsInGrid() / narrowestWave * rowsPerGroup;
+  Count        allProducts = 0, largest = 0;
 
-  for (size_t row = threadInGrid(); row - group.lane() < size_t(f.a.rows); row += threadsInGrid()) {
-    const bool     exists = row < size_t(f.a.rows);
+  for (size_t row = threadInGrid() / narrowestWave * rowsPerGroup + group.lane(); row - group.lane() < size_t(f.a.rows); row += stride) {
+    const bool     exists = group.lane() < rowsPerGroup && row < size_t(f.a.rows);
     const GraftInt first = exists ? f.a.starts[row] : 0, end = exists ? f.a.starts[row + 1] : 0;
     const bool     isLong = end - first > narrowestWave, isCrowded = end - first > crowd;
     Count          products = isLong ? 0 : countProducts(f, first, end, 1);
@@ -163,14 +164,17 @@ __global__ void compactKernel(Factors f, int width, const GraftInt *bounds, Sink
 
 } // namespace
 
+// A group counts its long rows one after the other, so it gets few rows unless there are plenty.
 GraftStatus findBounds(const Factors &f, GraftInt *bounds, GraftInt *counts, Totals *totals)
 {
-  const Bounds            out = {bounds, counts};
+  const size_t            rowsPerGroup = std::clamp<size_t>(size_t(f.a.rows) / card().multiprocessors / 200, 1, narrowestWave);
+  const Bounds            out          = {bounds, counts};
   DeviceArray<CrowdedRow> crowded;
   BoundTotals             found = {};
 
   GraftTry(crowded.allocate(f.a.entries / crowdOf(f.a)));
-  GraftTry(launchForTotals(&found, boundsKernel, f.a.rows, f, crowdOf(f.a), out, crowded.get()));
+  GraftTry(launchForTotals(&found, boundsKernel, divideUp(f.a.rows, rowsPerGroup) * narrowestWave, f, int(rowsPerGroup), crowdOf(f.a), out,
+                           crowded.get()));
   *totals = found.totals;
   if (found.crowdedRows == 0) return GRAFT_OK;
   const unsigned parts = partsOfCrowded(found.crowdedRows);
