@@ -108,11 +108,11 @@ public:
   // If there are too many entries for an index, it only counts them.
   GraftStatus find(GraftCsr *c, int64_t *entries)
   {
-    Totals found = {};
+    CountTotals found = {};
 
     GraftTry(count(&found));
-    *entries = int64_t(found.sum);
-    return *entries > GRAFT_INT_MAX ? GRAFT_OK : write(GraftInt(found.sum), found.other > 0, c);
+    *entries = int64_t(found.entries);
+    return *entries > GRAFT_INT_MAX ? GRAFT_OK : write(found, c);
   }
 
 private:
@@ -191,21 +191,21 @@ private:
     return primitives.exclusiveScan(rows_ + 1, roomStarts_.get(), roomStarts_.get());
   }
 
-  GraftStatus count(Totals *found)
+  GraftStatus count(CountTotals *found)
   {
-    bool anyOverflowed = false;
-
     if (options_.counting == GRAFT_COUNT_ESTIMATE) GraftTry(takeSample());
     if (options_.counting != GRAFT_COUNT_EXACT) GraftTry(makeBuffer());
     GraftTry(collect({rows_}, ByEstimate{sizer(), {classes_.get()}}, buffer_));
-    GraftTry(sumCounts(rows_, bounds_.get(), buffer_, found, &anyOverflowed));
-    if (!anyOverflowed) return GRAFT_OK;
+    GraftTry(sumCounts(rows_, bounds_.get(), buffer_, found));
+    if (found->overflowed == 0) return GRAFT_OK;
     GraftTry(collect({rows_}, OverflowedByBound{sizer(), starts_.get()}, buffer_));
-    return sumCounts(rows_, bounds_.get(), buffer_, found, &anyOverflowed);
+    return sumCounts(rows_, bounds_.get(), buffer_, found);
   }
 
-  GraftStatus write(GraftInt entries, bool anyUnwritten, GraftCsr *c)
+  GraftStatus write(const CountTotals &found, GraftCsr *c)
   {
+    const auto            entries      = GraftInt(found.entries);
+    bool                  anyUnwritten = found.unwritten > 0;
     DeviceArray<GraftInt> indices;
     GraftStatus           status = indices.allocate(entries);
 
@@ -220,7 +220,7 @@ private:
     const Sink     inC    = {nullptr, result.starts, 1, size_t(entries), result.indices};
 
     GraftTry(primitives.exclusiveScan(rows_ + 1, result.starts, result.starts));
-    GraftTry(compact(f_, bounds_.get(), buffer_, result));
+    GraftTry(compact(f_, bounds_.get(), buffer_, found.longest, result));
     if (anyUnwritten) GraftTry(collect({rows_}, UnwrittenByCount{sizer(), buffer_, result.starts}, inC));
     *c = result;
     starts_.disown();

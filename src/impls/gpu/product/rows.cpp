@@ -128,38 +128,62 @@ __global__ void roomsKernel(size_t rows, const GraftInt *bounds, Estimator estim
   addToTotal(&totals->other, expected);
 }
 
-struct CountTotals {
-  Totals totals;
-  Count  overflowed;
-};
-
 __global__ void sumCountsKernel(size_t rows, const GraftInt *bounds, Sink buffer, CountTotals *out)
 {
-  Count entries = 0, unwritten = 0, overflowed = 0;
+  Count entries = 0, unwritten = 0, overflowed = 0, longest = 0;
 
   for (size_t row = threadInGrid(); row < rows; row += threadsInGrid()) {
     const GraftInt count = buffer.counts[row];
 
     if (count == Sink::overflowed) overflowed++;
     else entries += count;
+    if (count != Sink::overflowed) longest = max(longest, Count(count));
     unwritten += bounds[row] > 0 && (count == Sink::overflowed || !buffer.roomFor(GraftInt(row), count));
   }
-  addToTotal(&out->totals.sum, entries);
-  addToTotal(&out->totals.other, unwritten);
+  addToTotal(&out->entries, entries);
+  addToTotal(&out->unwritten, unwritten);
   addToTotal(&out->overflowed, overflowed);
+  raiseTo(&out->longest, longest);
 }
 
-__global__ void compactKernel(Factors f, int width, const GraftInt *bounds, Sink buffer, GraftCsr c)
+struct Compaction {
+  Factors         f;
+  const GraftInt *bounds;
+  Sink            buffer;
+  GraftCsr        c;
+  size_t          piece; // the most that one group copies
+
+  // The row's columns from `first` on, up to `end` at most.
+  __device__ __forceinline__ void copy(Group group, GraftInt row, size_t first, size_t end) const
+  {
+    const GraftInt  count = c.starts[row + 1] - c.starts[row];
+    const GraftInt *from  = buffer.roomFor(row, count);
+
+    if (first >= size_t(count)) return;
+    if (bounds[row] == 0) from = f.b.indices + f.b.starts[f.a.indices[f.a.starts[row]]];
+    if (!from) return;
+    copyByGroup(group, min(end, size_t(count)) - first, from + first, c.indices + c.starts[row] + first,
+                [](GraftInt column) { return column; });
+  }
+};
+
+__global__ void compactHeadsKernel(Compaction job, int width)
 {
   const size_t row = threadInGrid() / width;
 
-  if (row >= size_t(c.rows)) return;
-  const GraftInt  count = c.starts[row + 1] - c.starts[row];
-  GraftInt       *to    = c.indices + c.starts[row];
-  const GraftInt *from  = buffer.roomFor(GraftInt(row), count);
+  if (row < size_t(job.c.rows)) job.copy(Group(width), GraftInt(row), 0, job.piece);
+}
 
-  if (count > 0 && bounds[row] == 0) from = f.b.indices + f.b.starts[f.a.indices[f.a.starts[row]]];
-  if (from) copyByGroup(Group(width), count, from, to, [](GraftInt column) { return column; });
+// Of the rows that meet a piece of C's entries, only the first can have more than its head there.
+__global__ void compactTailsKernel(Compaction job)
+{
+  const size_t first = threadInGrid() / narrowestWave * job.piece;
+
+  if (first >= size_t(job.c.entries)) return;
+  const GraftInt row    = rowOfEntry(job.c, first);
+  const size_t   passed = first - job.c.starts[row];
+
+  job.copy(team(), row, max(passed, job.piece), passed + job.piece);
 }
 
 } // namespace
@@ -195,22 +219,21 @@ GraftStatus sizeRooms(size_t rows, const GraftInt *bounds, Estimator estimator, 
   return launchForTotals(totals, roomsKernel, rows, rows, bounds, estimator, rooms);
 }
 
-GraftStatus sumCounts(size_t rows, const GraftInt *bounds, const Sink &buffer, Totals *totals, bool *anyOverflowed)
+GraftStatus sumCounts(size_t rows, const GraftInt *bounds, const Sink &buffer, CountTotals *totals)
 {
-  CountTotals result = {};
-
-  GraftTry(launchForTotals(&result, sumCountsKernel, rows, rows, bounds, buffer));
-  *totals        = result.totals;
-  *anyOverflowed = result.overflowed > 0;
-  return GRAFT_OK;
+  return launchForTotals(totals, sumCountsKernel, rows, rows, bounds, buffer);
 }
 
-GraftStatus compact(const Factors &f, const GraftInt *bounds, const Sink &buffer, const GraftCsr &c)
+GraftStatus compact(const Factors &f, const GraftInt *bounds, const Sink &buffer, size_t longest, const GraftCsr &c)
 {
-  if (c.entries == 0) return GRAFT_OK;
-  const int width = widthFor(divideUp(c.entries / c.rows, walkAhead));
+  constexpr size_t columnsPerLane = 128;
 
-  return launchThreads(compactKernel, size_t(c.rows) * width, f, width, bounds, buffer, c);
+  if (c.entries == 0) return GRAFT_OK;
+  const int        width = widthFor(divideUp(c.entries / c.rows, walkAhead));
+  const Compaction job   = {f, bounds, buffer, c, width * columnsPerLane};
+
+  GraftTry(launchThreads(compactHeadsKernel, size_t(c.rows) * width, job, width));
+  return longest > job.piece ? launchThreads(compactTailsKernel, divideUp(c.entries, job.piece) * narrowestWave, job) : GRAFT_OK;
 }
 
 } // namespace graft

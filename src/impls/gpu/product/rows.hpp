@@ -54,11 +54,14 @@ constexpr int roomUnit = 8;
 // row.
 GraftStatus sizeRooms(size_t rows, const GraftInt *bounds, Estimator, GraftInt *rooms, Totals *);
 
-// The totals are the entries of all rows that have a count, and the number of rows that have not yet been written to `buffer`.
-// Rows that have overflowed count as such, and are reported apart.
-GraftStatus sumCounts(size_t rows, const GraftInt *bounds, const Sink &buffer, Totals *, bool *anyOverflowed);
+struct CountTotals {
+  unsigned long long entries, longest;      // of the rows that have a count
+  unsigned long long unwritten, overflowed; // rows that are not in the buffer, and those of them that have no count
+};
+
+GraftStatus sumCounts(size_t rows, const GraftInt *bounds, const Sink &buffer, CountTotals *);
 
 // Copies the columns of rows that are in the buffer, or are one row of B, into C.
-GraftStatus compact(const Factors &, const GraftInt *bounds, const Sink &buffer, const GraftCsr &c);
+GraftStatus compact(const Factors &, const GraftInt *bounds, const Sink &buffer, size_t longest, const GraftCsr &c);
 
 } // namespace graft
