@@ -71,7 +71,7 @@ def plot_workloads(run: Run, figure: Figure) -> None:
         points = [point for point in run.points if point.work == work]
         places = [families.index(point.family) + (k - 1) * width for point in points]
         bars = axes.bar(places, [point.speedup - 1 for point in points], width, bottom=1, label=work)
-        axes.bar_label(bars, [f"{point.speedup:.3g}" if point.speedup > 10 else f"{point.speedup:.1f}" for point in points], fontsize=7)
+        axes.bar_label(bars, [f"{point.speedup:.{2 if point.speedup < 1.1 else 1}f}" for point in points], fontsize=7)
     axes.set_xticks(range(len(families)), families, parse_math=False)
     axes.use_sticky_edges = False
     mark_ratios(axes, run.points)
