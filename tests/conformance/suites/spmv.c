@@ -151,6 +151,40 @@ static PetscErrorCode SkippedDiagonals(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+enum { BAND_ROWS = 12800, BAND_LENGTH = 6 };
+
+/* The first slice's rows are so far apart that, with offsets of one byte, each would wait for all those before it. */
+static PetscInt RowOfScatteredBand(PETSC_UNUSED const void *context, PetscInt row, PetscInt columns[], PetscScalar values[])
+{
+  for (PetscInt k = 0; columns && k < BAND_LENGTH; k++) {
+    columns[k] = (row < 32 ? 300 * row : row) + k;
+    values[k]  = RandomScalar(4, (PetscInt64)row * BAND_LENGTH + k);
+  }
+  return BAND_LENGTH;
+}
+
+/* One wide slice would keep the whole card waiting, so the matrix takes offsets of two bytes, though those of one need less memory. */
+static PetscErrorCode NoWideSlice(void)
+{
+  const double bytes = (double)BAND_ROWS * BAND_LENGTH * (sizeof(PetscScalar) + 2);
+  Mat          A;
+  Vec          x, y;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateMatFromRows(BAND_ROWS, BAND_ROWS + BAND_LENGTH, RowOfScatteredBand, NULL, &A));
+  PetscCall(MatCreateVecs(A, &x, &y));
+  PetscCall(FillOnHost(x, 1));
+  PetscCall(MatMult(A, x, y));
+  PetscCall(StartCounting());
+  for (int i = 0; i < REPEATS; i++) PetscCall(MatMult(A, x, y));
+  if (setting.own_memory && setting.size == 1) ExpectBetween(Counted(GRAFT_USAGE_DEVICE_BYTES), bytes, 1.04 * bytes);
+  RecordVec(y);
+  PetscCall(VecDestroy(&x));
+  PetscCall(VecDestroy(&y));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode RandomShapes(void)
 {
   PetscFunctionBeginUser;
@@ -266,6 +300,7 @@ const Case spmv_cases[] = {
     {"irregular", Irregular, EACH_MATRIX},
     {"regular", Regular, EACH_MATRIX},
     {"skipped_diagonals", SkippedDiagonals, RESIDENT},
+    {"no_wide_slice", NoWideSlice, RESIDENT},
     {"random_shapes", RandomShapes, EACH_MATRIX | EACH_LAYOUT},
     {"nan_stays_in_its_rows", NanStaysInItsRows, EACH_MATRIX},
     {"cached_norm_is_dropped", CachedNormIsDropped, EACH_MATRIX},

@@ -76,7 +76,13 @@ __global__ void __launch_bounds__(blockThreads) sortKernel(GraftCsr a, uint8_t *
   if (threadInGrid() < size_t(a.rows)) order[threadInGrid() - threadIdx.x + place] = uint8_t(threadIdx.x);
 }
 
-// It gives up once the total is over `most`.
+// The rest of a matrix takes about as long as a slice that is this wide.
+__device__ __forceinline__ GraftInt widestSlice(const GraftCsr &a)
+{
+  return longestShortRow + (a.entries >> 16);
+}
+
+// It gives up once the total is over `most`, as a slice that is too wide makes it.
 template <class Offset>
 __global__ void measureKernel(GraftCsr a, Slices::View slices, size_t most, GraftInt *widths, Count *total)
 {
@@ -88,7 +94,7 @@ __global__ void measureKernel(GraftCsr a, Slices::View slices, size_t most, Graf
 
   if (group.lane() != 0) return;
   widths[row.slice] = width;
-  atomicAdd(total, Count(width));
+  atomicAdd(total, width > widestSlice(a) ? Count(most) + 1 : Count(width));
 }
 
 template <class Offset>
