@@ -13,6 +13,9 @@ using Term  = Terms::Term;
 
 constexpr int termsPerThread = 4, termsPerRound = termsPerThread * blockThreads;
 
+// A block takes the entries of C that start among so many terms. Its last entry may reach further, but seldom past one round.
+constexpr int termsPerBlock = termsPerRound * 7 / 8;
+
 __global__ void countTermsKernel(Factors f, GraftInt *counts, Count *total)
 {
   Count sum = 0;
@@ -49,6 +52,14 @@ __global__ void orderTermsKernel(size_t count, const GraftInt *order, const Term
   if (threadInGrid() < count) to[threadInGrid()] = from[order[threadInGrid()]];
 }
 
+__global__ void shareEntriesKernel(GraftInt entries, const GraftInt *starts, size_t blocks, GraftInt *firstEntries)
+{
+  const size_t block = threadInGrid();
+
+  if (block > blocks) return;
+  firstEntries[block] = partitionPoint(GraftInt(0), entries, [&](GraftInt e) { return size_t(starts[e]) < block * termsPerBlock; });
+}
+
 // Places past `end` repeat the last term.
 __device__ __forceinline__ void formProducts(const Factors &f, const Term *terms, size_t first, size_t end, GraftScalar *products)
 {
@@ -60,29 +71,34 @@ __device__ __forceinline__ void formProducts(const Factors &f, const Term *terms
   for (int j = 0; j < termsPerThread; j++) products[j * blockThreads + threadIdx.x] = f.a.values[mine[j].ofA] * f.b.values[mine[j].ofB];
 }
 
-// A block forms the products of some entries of C together, a round at a time, and then a thread for each entry adds its own in order.
+// A block forms its products together, a round at a time, and then a thread for each entry adds its own in order.
 __global__ void __launch_bounds__(blockThreads)
-    sumTermsKernel(Factors f, const GraftInt *starts, const Term *terms, int entriesPerBlock, GraftCsr c)
+    sumTermsKernel(Factors f, const GraftInt *firstEntries, const GraftInt *starts, const Term *terms, GraftScalar *sums)
 {
   __shared__ GraftScalar products[termsPerRound];
 
-  const size_t firstEntry = size_t(blockIdx.x) * entriesPerBlock;
-  const size_t endEntry   = min(firstEntry + entriesPerBlock, size_t(c.entries));
-  const size_t entry      = min(firstEntry + threadIdx.x, endEntry);
-  const size_t endOfBlock = starts[endEntry], endOfMine = starts[min(entry + 1, endEntry)];
-  size_t       next = starts[entry];
-  GraftScalar  sum  = 0;
+  const size_t firstEntry = firstEntries[blockIdx.x], endEntry = firstEntries[blockIdx.x + 1], endOfBlock = starts[endEntry];
 
   for (size_t done = starts[firstEntry]; done < endOfBlock; done += termsPerRound) {
     formProducts(f, terms, done, endOfBlock, products);
     __syncthreads();
-    for (; next < min(endOfMine, done + termsPerRound); next++) sum = sum + products[next - done];
+    for (size_t entry = firstEntry + threadIdx.x; entry < endEntry; entry += blockThreads) {
+      const size_t first = starts[entry], end = min(size_t(starts[entry + 1]), done + termsPerRound);
+      GraftScalar  sum = first < done ? sums[entry] : GraftScalar(0);
+
+      for (size_t k = max(first, done); k < end; k++) sum = sum + products[k - done];
+      sums[entry] = sum;
+    }
     __syncthreads();
   }
-  if (entry < endEntry) c.values[entry] = sum;
 }
 
 } // namespace
+
+size_t Terms::blocks() const
+{
+  return divideUp(count_, termsPerBlock);
+}
 
 GraftStatus Terms::tryToBuild(const Factors &f, size_t most, GraftCsr *c)
 {
@@ -106,6 +122,8 @@ GraftStatus Terms::tryToBuild(const Factors &f, size_t most, GraftCsr *c)
   starts_.adopt(groups.starts);
   order.adopt(groups.members);
   count_ = count;
+  GraftTry(firstEntries_.allocate(blocks() + 1));
+  GraftTry(launchThreads(shareEntriesKernel, blocks() + 1, c->entries, starts_.get(), blocks(), firstEntries_.get()));
   return launchThreads(orderTermsKernel, count_, count_, order.get(), expanded.get(), terms_.get());
 }
 
@@ -121,6 +139,7 @@ GraftStatus Terms::build(const Factors &f, size_t most, GraftCsr *c, GraftProduc
   if (status != GRAFT_OK || empty()) {
     releasePattern(pattern);
     starts_.reset();
+    firstEntries_.reset();
     terms_.reset();
     count_ = 0;
     return status == GRAFT_OUT_OF_MEMORY ? GRAFT_OK : status;
@@ -130,13 +149,9 @@ GraftStatus Terms::build(const Factors &f, size_t most, GraftCsr *c, GraftProduc
   return GRAFT_OK;
 }
 
-// Most blocks are to need one round.
 GraftStatus Terms::sum(const Factors &f, const GraftCsr &c) const
 {
-  const size_t entriesPerBlock = std::clamp<size_t>(size_t(c.entries) * (termsPerRound * 7 / 8) / count_, 1, blockThreads);
-
-  return launch(sumTermsKernel, {divideUp(c.entries, entriesPerBlock), blockThreads}, f, starts_.get(), terms_.get(), int(entriesPerBlock),
-                c);
+  return launch(sumTermsKernel, {blocks(), blockThreads}, f, firstEntries_.get(), starts_.get(), terms_.get(), c.values);
 }
 
 } // namespace graft

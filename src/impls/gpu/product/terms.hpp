@@ -14,16 +14,18 @@ public:
     GraftInt ofA, ofB;
   };
 
-  // As the table's symbolic slot. It stays empty, and leaves C alone, if there are no terms, over `most`, or no memory for them.
+  // As the table's symbolic slot. It may stay empty and leave C alone, as it does if the terms are, or look, more than `most`.
   GraftStatus build(const Factors &, size_t most, GraftCsr *c, GraftProductSize *);
   bool        empty() const { return count_ == 0; }
   GraftStatus sum(const Factors &, const GraftCsr &c) const;
 
 private:
   GraftStatus tryToBuild(const Factors &, size_t most, GraftCsr *c);
+  size_t      blocks() const;
 
   size_t                count_ = 0;
-  DeviceArray<GraftInt> starts_; // of each entry's terms
+  DeviceArray<GraftInt> starts_;       // of each entry's terms
+  DeviceArray<GraftInt> firstEntries_; // of each block
   DeviceArray<Term>     terms_;
 };
 
