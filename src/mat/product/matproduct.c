@@ -47,7 +47,7 @@ static PetscErrorCode ReadOptions(Mat C, Context *context)
   PetscCheck(terms >= 0, PetscObjectComm((PetscObject)C), PETSC_ERR_ARG_OUTOFRANGE,
              "-matproduct_graft_listed_terms is %" PetscInt_FMT ", but cannot be negative", terms);
   context->options = (GraftProductOptions){(GraftProbing)probing, (GraftCounting)counting,
-                                           cap < (PetscReal)SIZE_MAX ? (size_t)cap : SIZE_MAX, (size_t)terms};
+                                           cap < (PetscReal)SIZE_MAX ? (size_t)cap : SIZE_MAX, context->pattern_only ? 0 : (size_t)terms};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

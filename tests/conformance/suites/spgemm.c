@@ -391,32 +391,43 @@ static PetscErrorCode WorkSpace(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A list takes two indices a term and one an entry, and is kept only within the limit. */
+static PetscErrorCode MultiplyAndCountKept(const Factors *factors, const char options[], Mat *C, PetscInt64 *kept)
+{
+  PetscInt64 result;
+
+  PetscFunctionBeginUser;
+  Describe("%s", options);
+  PetscCall(StartCounting());
+  PetscCall(Multiply(factors, options, C));
+  PetscCall(GetBytes(*C, &result));
+  *kept = Counted(GRAFT_USAGE_DEVICE_BYTES) - result;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A list takes two indices a term and one an entry. It is kept only within the limit, and if there are values to compute. */
 static PetscErrorCode ListedTerms(void)
 {
-  Problem        problem = {.window = 4, .spacing = 3};
-  const PetscInt entries = 700, length = 703, terms = entries * problem.window;
-  PetscInt64     result;
-  Factors        factors;
-  char           options[64];
-  Mat            C;
+  Problem          problem = {.window = 4, .spacing = 3};
+  const PetscInt   entries = 700, length = 703, terms = entries * problem.window;
+  const PetscInt64 list    = (2 * terms + length) * (PetscInt64)sizeof(PetscInt);
+  const bool       counted = setting.own_memory && setting.size == 1;
+  PetscInt64       kept;
+  Factors          factors;
+  char             options[64];
+  Mat              C;
 
   PetscFunctionBeginUser;
   AddRow(&problem, entries, length);
   PetscCall(CreateFactors(&problem, &factors));
   for (PetscInt most = terms - 1; most <= terms && !setting.stock; most++) {
-    const PetscInt64 list = (2 * terms + length + 1) * (PetscInt64)sizeof(PetscInt);
-
     PetscCall(PetscSNPrintf(options, sizeof(options), "-matproduct_graft_listed_terms %" PetscInt_FMT, most));
-    Describe("%s", options);
-    PetscCall(StartCounting());
-    PetscCall(Multiply(&factors, options, &C));
-    PetscCall(GetBytes(C, &result));
-    const PetscInt64 kept = Counted(GRAFT_USAGE_DEVICE_BYTES) - result;
-
-    if (setting.own_memory && setting.size == 1) ExpectBetween(kept, most == terms ? list : 0, most == terms ? list : list / 10);
+    PetscCall(MultiplyAndCountKept(&factors, options, &C, &kept));
+    if (counted) ExpectBetween(kept - (most == terms ? list : 0), 0, list / 10);
     PetscCall(ExpectDefaultBitsAndDestroy(&factors, &C));
   }
+  PetscCall(MultiplyAndCountKept(&factors, "-matproduct_graft_pattern_only", &C, &kept));
+  if (counted) ExpectBetween(kept, 0, list / 10);
+  PetscCall(MatDestroy(&C));
   PetscCall(DestroyFactors(&factors));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
