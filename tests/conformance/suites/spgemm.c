@@ -404,12 +404,12 @@ static PetscErrorCode MultiplyAndCountKept(const Factors *factors, const char op
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A list takes two indices a term and one an entry. It is kept only within the limit, and if there are values to compute. */
+/* A list takes two indices a term, and the starts of its entries and blocks. It is kept only within the limit, and for values. */
 static PetscErrorCode ListedTerms(void)
 {
   Problem          problem = {.window = 4, .spacing = 3};
-  const PetscInt   entries = 700, length = 703, terms = entries * problem.window;
-  const PetscInt64 list    = (2 * terms + length) * (PetscInt64)sizeof(PetscInt);
+  const PetscInt   entries = 700, length = 703, terms = entries * problem.window, blocks = 4;
+  const PetscInt64 list    = (2 * terms + (length + 1) + (blocks + 1)) * (PetscInt64)sizeof(PetscInt);
   const bool       counted = setting.own_memory && setting.size == 1;
   PetscInt64       kept;
   Factors          factors;
@@ -422,7 +422,7 @@ static PetscErrorCode ListedTerms(void)
   for (PetscInt most = terms - 1; most <= terms && !setting.stock; most++) {
     PetscCall(PetscSNPrintf(options, sizeof(options), "-matproduct_graft_listed_terms %" PetscInt_FMT, most));
     PetscCall(MultiplyAndCountKept(&factors, options, &C, &kept));
-    if (counted) ExpectBetween(kept - (most == terms ? list : 0), 0, list / 10);
+    if (counted) ExpectBetween(kept, most == terms ? list : 0, most == terms ? list : list / 10);
     PetscCall(ExpectDefaultBitsAndDestroy(&factors, &C));
   }
   PetscCall(MultiplyAndCountKept(&factors, "-matproduct_graft_pattern_only", &C, &kept));
