@@ -29,7 +29,10 @@ __global__ void __launch_bounds__(blockThreads) shortValuesKernel(Factors f, Row
   GroupWalk<true, width> walk(f, row);
 
   bench.sums.template begin<width>(lane, c.indices + first, length);
-  walk.run(f, bench.staged, bench.sums);
+  team().sync();
+  HeldTop<capacity> sums(bench.sums);
+
+  walk.run(f, bench.staged, sums);
   bench.sums.template write<width>(lane, c.values + first, length);
 }
 

@@ -33,20 +33,26 @@ public:
     }
   }
 
-  // The column must be in the row.
-  __device__ __forceinline__ int find(GraftInt column) const
+  // Among the places below a node of that level. A column that is not in the row gets any.
+  template <int firstLevel = 0>
+  __device__ __forceinline__ int find(GraftInt column, unsigned firstNode = 1) const
   {
     constexpr int levels = log2Up(capacity);
-    unsigned      offset = sizeof(Key); // of the root, in bytes
+    unsigned      offset = firstNode * sizeof(Key); // in bytes
 
 #pragma unroll
-    for (int level = 0; level < levels; level++) {
+    for (int level = firstLevel; level < levels; level++) {
       const Key node = *reinterpret_cast<const Key *>(reinterpret_cast<const char *>(nodes_) + offset);
 
       offset *= 2;
       if (node < Key(column)) offset += sizeof(Key);
     }
     return int(offset / sizeof(Key)) - capacity;
+  }
+
+  __device__ __forceinline__ Key node(int number) const
+  {
+    return nodes_[number];
   }
 
   __device__ __forceinline__ GraftScalar &operator[](int position)
@@ -72,6 +78,58 @@ private:
 
   GraftScalar sums_[capacity];
   Key         nodes_[capacity];
+};
+
+// One thread's access to the sums, with the top of the tree in its registers, as reading shared memory is what bounds a search.
+template <int capacity>
+class HeldTop {
+public:
+  // After the barrier that follows begin().
+  __device__ __forceinline__ explicit HeldTop(RowSums<capacity> &sums) : sums_(sums)
+  {
+#pragma unroll
+    for (int k = 1; k < 1 << levels; k++) top_.nodes[k] = sums.node(k);
+  }
+
+  __device__ __forceinline__ int find(GraftInt column) const
+  {
+    Tree     tree = top_;
+    unsigned node = 1;
+
+#pragma unroll
+    for (int level = 0; level < levels; level++) {
+      const bool goesRight = tree.nodes[1] < Key(column);
+
+      node = 2 * node + goesRight;
+      tree.keepSubtree(goesRight);
+    }
+    return sums_.template find<levels>(column, node);
+  }
+
+  __device__ __forceinline__ GraftScalar &operator[](int position)
+  {
+    return sums_[position];
+  }
+
+private:
+  static constexpr int levels = 3;
+
+  // Registers cannot be indexed, so a descent moves the nodes instead.
+  struct Tree {
+    Key nodes[1 << levels];
+
+    __device__ __forceinline__ void keepSubtree(bool right)
+    {
+#pragma unroll
+      for (int level = 0; level + 1 < levels; level++) {
+#pragma unroll
+        for (int k = 1 << level; k < 2 << level; k++) nodes[k] = right ? nodes[k + (2 << level)] : nodes[k + (1 << level)];
+      }
+    }
+  };
+
+  RowSums<capacity> &sums_;
+  Tree               top_ = {};
 };
 
 } // namespace graft
