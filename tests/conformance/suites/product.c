@@ -120,6 +120,17 @@ static PetscErrorCode EdgeShapes(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* On a GPU, each segment of such a row lists the rows of B that reach it: short ones by a search, and long ones without. */
+static PetscErrorCode CrowdedRows(void)
+{
+  const Shape pair[] = {
+      {"crowded rows", .rows = 2, .columns = 9000, .length = 8500},
+      {"a few long rows", .rows = 9000, .columns = 60000, .length = 3, .band = 200, .long_every = 2500, .long_length = 2100},
+  };
+
+  return CheckProduct(MATPRODUCT_AB, pair, NULL);
+}
+
 /* Rows of the result grow through every size class: with columns close together, which collide, and far apart. */
 static PetscErrorCode RowSizes(void)
 {
@@ -234,6 +245,7 @@ const Case product_cases[] = {
     {"mixed_types", MixedTypes, ONLY_NAMED},
     {"edge_shapes", EdgeShapes, EACH_MATRIX},
     {"row_sizes", RowSizes, EACH_MATRIX},
+    {"crowded_rows", CrowdedRows, RESIDENT},
     {"few_entries", FewEntries, EACH_MATRIX},
     {"short_forms", ShortForms, EACH_MATRIX},
     {"unequal_shapes", UnequalShapes, EACH_MATRIX},

@@ -14,22 +14,25 @@ constexpr int                  productsPerLane           = 3;
 struct Plan {
   const Segment  *segments;
   size_t          crowded;
-  const GraftInt *cuts, *visits;
+  const GraftInt *cuts;
+  const Visit    *visits;
 };
 
 // Cuts are searched for anew if the plan has none.
 __device__ __forceinline__ Branch<true> loadStretch(const Factors &f, const GraftCsr &c, const Plan &plan, const Segment &segment, size_t j)
 {
   if (j >= size_t(segment.branches)) return {};
-  const GraftInt    *cuts   = blockIdx.x < plan.crowded ? nullptr : plan.cuts;
-  const size_t       entry  = segment.isListed ? plan.visits[segment.firstOfA + j] : segment.firstOfA + j;
-  const Branch<true> branch = loadBranch<true>(f, entry, f.a.entries);
-  GraftInt           first = branch.first, end = branch.first + branch.length;
+  if (segment.isListed) {
+    const Visit visit = plan.visits[segment.firstOfA + j];
 
-  if (segment.hasCutBelow()) first = cuts ? cuts[segment.cuts + j] : findCut(f.b, first, end, c.indices[segment.first]);
-  if (segment.hasCutAbove()) {
-    end = cuts ? cuts[segment.cuts + segment.branches + j] : findCut(f.b, first, end, c.indices[segment.first + segment.length]);
+    return {visit.first, visit.length, f.a.values[visit.ofA]};
   }
+  const Branch<true> branch = loadBranch<true>(f, segment.firstOfA + j, f.a.entries);
+
+  if (!plan.cuts || blockIdx.x < plan.crowded) return findStretch(f.b, branch, segment, c);
+  const GraftInt first = segment.hasCutBelow() ? plan.cuts[segment.cuts + j] : branch.first;
+  const GraftInt end   = segment.hasCutAbove() ? plan.cuts[segment.cuts + segment.branches + j] : branch.first + branch.length;
+
   return {first, end - first, branch.factor};
 }
 

@@ -26,7 +26,7 @@ __device__ __forceinline__ Weight weigh(GraftInt branches, GraftInt segments)
 
 // Without a list it only counts. Rows take their places as they come, which changes no result.
 // In a crowded row, `cuts` is where the row begins when the branches of all such rows are numbered.
-__global__ void listSegmentsKernel(GraftCsr a, RowSet rows, GraftCsr c, Tally *taken, Tally firsts, Segment *list)
+__global__ void listSegmentsKernel(GraftCsr a, RowSet rows, GraftCsr c, Tally *taken, GRAFT_IN_PLACE const Tally firsts, Segment *list)
 {
   const GraftInt row = rows[threadInGrid()];
 
@@ -56,14 +56,18 @@ __global__ void findCutsKernel(Factors f, const Segment *segments, GraftCsr c, G
   }
 }
 
-// Calls visit(s) for each segment of a row that a branch reaches.
-template <class Visit>
+// Calls visit(s) for each segment of a row that a branch reaches. One thread would search a long branch for too long, so that meets all.
+template <class Function>
 __device__ __forceinline__ void forEachReached(const GraftCsr &b, Branch<false> branch, const Segment *ofRow, const GraftCsr &c,
-                                               Visit visit)
+                                               Function visit)
 {
   const GraftInt end = branch.first + branch.length, count = ofRow->count;
   GraftInt       next = 0;
 
+  if (branch.length >= max(count, GraftInt(segmentLength))) {
+    for (GraftInt s = 0; s < count; s++) visit(s);
+    return;
+  }
   for (GraftInt e = branch.first; e < end;) {
     next = partitionPoint(next + 1, count, [&](GraftInt s) { return c.indices[ofRow[s].first] <= b.indices[e]; });
     visit(next - 1);
@@ -72,7 +76,7 @@ __device__ __forceinline__ void forEachReached(const GraftCsr &b, Branch<false> 
 }
 
 // Pairs of a segment and an entry of A that reaches it.
-struct Visits {
+struct Pairs {
   GraftInt *starts; // for each branch of a crowded row; its count at first
   Count    *total;
   uint64_t *segments;
@@ -80,7 +84,7 @@ struct Visits {
 };
 
 // Without `segments` it only counts. The blocks of a row's segments share its branches.
-__global__ void findVisitsKernel(Factors f, const Segment *segments, GraftCsr c, Visits visits)
+__global__ void findPairsKernel(Factors f, const Segment *segments, GraftCsr c, Pairs pairs)
 {
   const Segment segment = segments[blockIdx.x];
   const size_t  first = blockIdx.x - size_t(segment.number), stride = size_t(segment.count) * blockDim.x;
@@ -88,16 +92,27 @@ __global__ void findVisitsKernel(Factors f, const Segment *segments, GraftCsr c,
 
   for (size_t j = size_t(segment.number) * blockDim.x + threadIdx.x; j < size_t(segment.branches); j += stride) {
     const auto entry = GraftInt(segment.firstOfA + j);
-    GraftInt   at    = visits.segments ? visits.starts[segment.cuts + j] : 0;
+    GraftInt   at    = pairs.segments ? pairs.starts[segment.cuts + j] : 0;
 
     forEachReached(f.b, loadBranch<false>(f, entry, f.a.entries), segments + first, c, [&](GraftInt s) {
-      if (visits.segments) visits.segments[at] = first + s;
-      if (visits.segments) visits.entries[at] = entry;
+      if (pairs.segments) pairs.segments[at] = first + s;
+      if (pairs.segments) pairs.entries[at] = entry;
       at++;
     });
-    if (!visits.segments) total += visits.starts[segment.cuts + j] = at;
+    if (!pairs.segments) total += pairs.starts[segment.cuts + j] = at;
   }
-  addToTotal(visits.total, total);
+  addToTotal(pairs.total, total);
+}
+
+__global__ void findStretchesKernel(Factors f, const Segment *segments, GraftCsr c, size_t count, const uint64_t *segmentOf,
+                                    const GraftInt *entries, Visit *visits)
+{
+  const size_t k = threadInGrid();
+
+  if (k >= count) return;
+  const Branch<false> stretch = findStretch(f.b, loadBranch<false>(f, entries[k], f.a.entries), segments[segmentOf[k]], c);
+
+  visits[k] = {entries[k], stretch.first, stretch.length};
 }
 
 __global__ void adoptVisitsKernel(size_t count, Segment *segments, GraftInt visits, const uint64_t *segmentOf)
@@ -120,7 +135,7 @@ GraftStatus Segments::listVisits(const Factors &f, const GraftCsr &c, size_t bra
 {
   constexpr size_t      bytesPerVisit = 3 * (sizeof(uint64_t) + sizeof(GraftInt)); // with the sort's own
   const LaunchShape     shape         = {crowded_, segmentThreads};
-  DeviceArray<GraftInt> starts, entries;
+  DeviceArray<GraftInt> starts, entries, sortedEntries;
   DeviceArray<uint64_t> segments, sortedSegments;
   DeviceArray<Count>    totalOnDevice;
   Count                 total = 0;
@@ -128,16 +143,21 @@ GraftStatus Segments::listVisits(const Factors &f, const GraftCsr &c, size_t bra
   if (branches * sizeof(GraftInt) > spareBytes) return GRAFT_OK;
   GraftTry(starts.allocate(branches));
   GraftTry(totalOnDevice.allocateZeroed(1));
-  GraftTry(launch(findVisitsKernel, shape, f, list_.get(), c, Visits{starts.get(), totalOnDevice.get(), nullptr, nullptr}));
+  GraftTry(launch(findPairsKernel, shape, f, list_.get(), c, Pairs{starts.get(), totalOnDevice.get(), nullptr, nullptr}));
   GraftTry(fetch(totalOnDevice.get(), &total));
   if (total > GRAFT_INT_MAX || total * bytesPerVisit + branches * sizeof(GraftInt) > spareBytes) return GRAFT_OK;
   GraftTry(segments.allocate(total));
   GraftTry(entries.allocate(total));
   GraftTry(sortedSegments.allocate(total));
-  GraftTry(visits_.allocate(total));
+  GraftTry(sortedEntries.allocate(total));
   GraftTry(primitives.exclusiveScan(branches, starts.get(), starts.get()));
-  GraftTry(launch(findVisitsKernel, shape, f, list_.get(), c, Visits{starts.get(), nullptr, segments.get(), entries.get()}));
-  GraftTry(primitives.sortPairs(total, log2Up(crowded_), segments.get(), entries.get(), sortedSegments.get(), visits_.get()));
+  GraftTry(launch(findPairsKernel, shape, f, list_.get(), c, Pairs{starts.get(), nullptr, segments.get(), entries.get()}));
+  GraftTry(primitives.sortPairs(total, log2Up(crowded_), segments.get(), entries.get(), sortedSegments.get(), sortedEntries.get()));
+  segments.reset();
+  entries.reset();
+  GraftTry(visits_.allocate(total));
+  GraftTry(launchThreads(findStretchesKernel, total, f, list_.get(), c, size_t(total), sortedSegments.get(), sortedEntries.get(),
+                         visits_.get()));
   return launchThreads(adoptVisitsKernel, crowded_, crowded_, list_.get(), GraftInt(total), sortedSegments.get());
 }
 

@@ -12,7 +12,7 @@ constexpr int segmentLength = 2048, segmentThreads = 128;
 struct Segment {
   GraftInt first, length;      // in C's entries
   GraftInt number, count;      // among those of its row
-  GraftInt firstOfA, branches; // the entries of A that it visits; if `isListed`, a range of the list of such entries
+  GraftInt firstOfA, branches; // the entries of A that it visits; if `isListed`, a range of the list of visits
   bool     isListed;
   size_t   cuts; // where its lower cuts begin: for each entry of A, the first entry of B's row that reaches the segment
 
@@ -20,10 +20,27 @@ struct Segment {
   __device__ bool hasCutAbove() const { return number + 1 < count; }
 };
 
+// An entry of A, and the stretch of its row of B that falls in a segment.
+struct Visit {
+  GraftInt ofA, first, length;
+};
+
 // The first entry of a row of B that is at or beyond a segment's first column.
 __device__ __forceinline__ GraftInt findCut(const GraftCsr &b, GraftInt first, GraftInt end, GraftInt column)
 {
   return partitionPoint(first, end, [&](GraftInt e) { return b.indices[e] < column; });
+}
+
+template <bool withValues>
+__device__ __forceinline__ Branch<withValues> findStretch(const GraftCsr &b, Branch<withValues> branch, const Segment &segment,
+                                                          const GraftCsr &c)
+{
+  GraftInt end = branch.first + branch.length;
+
+  if (segment.hasCutBelow()) branch.first = findCut(b, branch.first, end, c.indices[segment.first]);
+  if (segment.hasCutAbove()) end = findCut(b, branch.first, end, c.indices[segment.first + segment.length]);
+  branch.length = end - branch.first;
+  return branch;
 }
 
 class Segments {
@@ -36,7 +53,8 @@ private:
 
   size_t                count_ = 0, crowded_ = 0; // the segments of crowded rows come first, and keep no cuts
   DeviceArray<Segment>  list_;
-  DeviceArray<GraftInt> cuts_, visits_;
+  DeviceArray<GraftInt> cuts_;
+  DeviceArray<Visit>    visits_;
 };
 
 } // namespace graft
