@@ -2,6 +2,7 @@
 #include "impls/gpu/streams.hpp"
 
 #include <cstring>
+#include <utility>
 #include "impls/gpu/driver.hpp"
 #include "impls/gpu/memory.hpp"
 
@@ -19,14 +20,20 @@ struct Stream {
   bool          ready;
 } all[GRAFT_STREAMS];
 
-int currentIndex;
+int           currentIndex;
+driver::Event start; // of the latest jobs abreast
+
+GraftStatus openStream(int stream)
+{
+  GraftTry(driver::openStream(stream));
+  return all[stream].end ? GRAFT_OK : driver::createEvent(&all[stream].end);
+}
 
 // It goes on from where a failed attempt ended. Memory comes straight from the driver, so that memory_in_use() counts the callers' alone.
 GraftStatus prepare(Stream &stream)
 {
   Mailbox &box = stream.mailbox;
 
-  if (!stream.end) GraftTry(driver::createEvent(&stream.end));
   if (!box.results) {
     GraftTry(memory::allocatePinned(Mailbox::resultBytes + Mailbox::lateBytes, &box.results));
     std::memset(box.results, 0, Mailbox::resultBytes + Mailbox::lateBytes);
@@ -53,7 +60,7 @@ Mailbox &mailbox()
 GraftStatus streams::use(int stream)
 {
   if (stream < 0 || stream >= GRAFT_STREAMS) return fail(GRAFT_FAILED, "there is no stream %d, only 0 to %d", stream, GRAFT_STREAMS - 1);
-  GraftTry(driver::openStream(stream));
+  GraftTry(openStream(stream));
   driver::selectStream(stream);
   const GraftStatus status = all[stream].ready ? GRAFT_OK : prepare(all[stream]);
 
@@ -77,10 +84,30 @@ GraftStatus streams::follow(int other)
   return driver::follow(all[other].end);
 }
 
+GraftStatus streams::abreast(int count, const std::function<GraftStatus(int job)> &queue)
+{
+  if (count > 1 && !start) GraftTry(driver::createEvent(&start));
+  if (count > 1) GraftTry(driver::record(start));
+  if (count > 0) GraftTry(queue(0));
+  for (int job = 1; job < count; job++) {
+    const int side = (currentIndex + job) % GRAFT_STREAMS;
+
+    GraftTry(openStream(side));
+    driver::selectStream(side);
+    GraftStatus status = driver::follow(start);
+
+    if (status == GRAFT_OK) status = queue(job);
+    GraftTry(follow(side)); // also selects the current stream again
+    GraftTry(status);
+  }
+  return GRAFT_OK;
+}
+
 void streams::stop()
 {
   currentIndex = GRAFT_MAIN_STREAM;
   driver::selectStream(currentIndex);
+  driver::destroyEvent(std::exchange(start, nullptr));
   for (Stream &stream : all) {
     driver::destroyEvent(stream.end);
     if (stream.mailbox.partials) driver::release(stream.mailbox.partials);

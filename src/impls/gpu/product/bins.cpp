@@ -1,12 +1,15 @@
 #include "impls/gpu/product/bins.hpp"
 
+#include "impls/gpu/streams.hpp"
+
 namespace graft
 {
 namespace
 {
 
 // A block's rows stay together in each list, since neighbouring rows read the same rows of B.
-__global__ void listKernel(RowSample rows, const uint8_t *binOf, BinMask unlisted, BinCounts firsts, BinCounts *taken, GraftInt *list)
+__global__ void listKernel(RowSample rows, const uint8_t *binOf, BinMask unlisted, GRAFT_IN_PLACE const BinCounts firsts, BinCounts *taken,
+                           GraftInt *list)
 {
   __shared__ unsigned           inBlock[binCount];
   __shared__ unsigned long long firstOfBlock[binCount];
@@ -77,6 +80,20 @@ RowSet Bins::rows(int bin) const
 {
   if (bin == unlisted_) return {total_, nullptr, count(bin) == total_ ? nullptr : binOf_.get(), bin, members_[bin]};
   return {count(bin), list_.get() + firsts_.of[bin], nullptr, bin, members_[bin]};
+}
+
+// The longest rows start first.
+GraftStatus Bins::launchEach(const std::function<GraftStatus(RowSet)> &launchBin) const
+{
+  int filled[binCount] = {}, jobs = 0;
+
+  for (int bin = crowdedBin; bin >= firstShortBin; bin--) {
+    if (count(bin) > 0) filled[jobs++] = bin;
+  }
+  for (int bin = crowdedBin + 1; bin < noBin; bin++) {
+    if (count(bin) > 0) filled[jobs++] = bin;
+  }
+  return streams::abreast(jobs, [&](int job) { return launchBin(rows(filled[job])); });
 }
 
 } // namespace graft

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 
 #include "impls/gpu/post.hpp"
 #include "impls/gpu/product/hashing.hpp"
@@ -137,6 +138,9 @@ public:
 
   size_t count(int bin) const;
   RowSet rows(int bin) const;
+
+  // For each bin that has rows. The kernels overlap, so only the call for crowded rows may do more than launch one.
+  GraftStatus launchEach(const std::function<GraftStatus(RowSet)> &launchBin) const;
 
 private:
   void        joinRareBins();

@@ -224,7 +224,7 @@ GraftStatus collectLongRows(const Factors &f, Method method, RowSet rows, const 
   const size_t     blocks     = std::min(rows.visits, scratch.memory ? scratch.shares : mostBlocks);
   const size_t     bytes      = std::min(sharedTableBytes, allOf(f.b).words() * sizeof(unsigned));
 
-  return blocks == 0 ? GRAFT_OK : launch(longColumnsKernel, {blocks, blockThreads, bytes}, f, method.probing, rows, bounds, scratch, sink);
+  return launch(longColumnsKernel, {blocks, blockThreads, bytes}, f, method.probing, rows, bounds, scratch, sink);
 }
 
 size_t bitmapBytes(const GraftCsr &b)

@@ -54,7 +54,7 @@ GraftStatus Segments::sum(const Factors &f, const GraftCsr &c) const
 {
   const Plan plan = {list_.get(), crowded_, cuts_.get(), visits_.get()};
 
-  return count_ == 0 ? GRAFT_OK : launch(segmentsKernel, {count_, segmentThreads, sizeof(RowSums<segmentLength>)}, f, plan, c);
+  return launch(segmentsKernel, {count_, segmentThreads, sizeof(RowSums<segmentLength>)}, f, plan, c);
 }
 
 } // namespace graft

@@ -143,12 +143,12 @@ LaunchShape mergeShape(RowSet rows)
 
 GraftStatus mergeColumns(const Factors &f, RowSet rows, const Sink &sink)
 {
-  return rows.visits == 0 ? GRAFT_OK : launch(mergeColumnsKernel, mergeShape<chunkOfColumns, GraftInt>(rows), f, rows, sink);
+  return launch(mergeColumnsKernel, mergeShape<chunkOfColumns, GraftInt>(rows), f, rows, sink);
 }
 
 GraftStatus mergeValues(const Factors &f, RowSet rows, const GraftCsr &c)
 {
-  return rows.visits == 0 ? GRAFT_OK : launch(mergeValuesKernel, mergeShape<chunkOfValues, GraftScalar>(rows), f, rows, c);
+  return launch(mergeValuesKernel, mergeShape<chunkOfValues, GraftScalar>(rows), f, rows, c);
 }
 
 } // namespace graft

@@ -152,14 +152,15 @@ private:
     Bins              bins;
 
     GraftTry(bins.build(rows, classify));
-    GraftTry(collectCrowdedRows(f_, bins.rows(crowdedBin), crowdedAtOnce(), sink));
     scratch.shares = std::min(scratch.shares, bins.count(hugeBin));
     GraftTry(memory.allocate(scratch.shares * scratch.bytesPerShare));
     scratch.memory = memory.get();
-    GraftTry(collectLongRows(f_, method_, bins.rows(hugeBin), bounds_.get(), scratch, sink));
-    GraftTry(collectLongRows(f_, method_, bins.rows(longBin), bounds_.get(), {}, sink));
-    for (int bin = longBin - 1; bin >= firstShortBin; bin--) GraftTry(collectShortRows(f_, method_, bins.rows(bin), sink));
-    return mergeColumns(f_, bins.rows(mergeBin), sink);
+    return bins.launchEach([&](RowSet set) {
+      if (set.bin == crowdedBin) return collectCrowdedRows(f_, set, crowdedAtOnce(), sink);
+      if (set.bin == hugeBin) return collectLongRows(f_, method_, set, bounds_.get(), scratch, sink);
+      if (set.bin == longBin) return collectLongRows(f_, method_, set, bounds_.get(), {}, sink);
+      return set.bin == mergeBin ? mergeColumns(f_, set, sink) : collectShortRows(f_, method_, set, sink);
+    });
   }
 
   GraftStatus takeSample()

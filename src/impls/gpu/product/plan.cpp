@@ -69,10 +69,11 @@ GraftStatus productNumeric(GraftProductPlan *plan, const GraftCsr *a, const Graf
   const Factors f = {*a, *b};
 
   if (!plan->terms.empty()) return plan->terms.sum(f, *c);
-  GraftTry(plan->segments.sum(f, *c));
-  for (int bin = longBin - 1; bin >= firstShortBin; bin--) GraftTry(sumShortRows(f, plan->method, plan->bins.rows(bin), *c));
-  GraftTry(mergeValues(f, plan->bins.rows(mergeBin), *c));
-  return copySingleRows(f, plan->method, plan->bins.rows(singleBin), *c);
+  return plan->bins.launchEach([&](RowSet rows) {
+    if (rows.bin == longBin) return plan->segments.sum(f, *c);
+    if (rows.bin == mergeBin) return mergeValues(f, rows, *c);
+    return rows.bin == singleBin ? copySingleRows(f, plan->method, rows, *c) : sumShortRows(f, plan->method, rows, *c);
+  });
 }
 
 void destroyProductPlan(GraftProductPlan *plan)

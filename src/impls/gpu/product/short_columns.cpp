@@ -121,7 +121,6 @@ __global__ void __launch_bounds__(blockThreads) shortColumnsKernel(Factors f, Pr
 
 GraftStatus collectShortRows(const Factors &f, Method method, RowSet rows, const Sink &sink)
 {
-  if (rows.visits == 0) return GRAFT_OK;
   return withShape<mostKeysPerLane>(rows.bin, method, [&](auto shape) {
     constexpr int width = decltype(shape)::width, capacity = decltype(shape)::capacity;
     const auto    kernel = f.maskBits > 0 ? shortColumnsKernel<width, capacity, true> : shortColumnsKernel<width, capacity, false>;

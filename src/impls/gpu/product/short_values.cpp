@@ -51,7 +51,6 @@ __global__ void singleValuesKernel(Factors f, int width, RowSet rows, GraftCsr c
 
 GraftStatus sumShortRows(const Factors &f, Method method, RowSet rows, const GraftCsr &c)
 {
-  if (rows.visits == 0) return GRAFT_OK;
   return withShape<mostSumsPerLane>(rows.bin, method, [&](auto shape) {
     constexpr int width = decltype(shape)::width, capacity = decltype(shape)::capacity;
 
