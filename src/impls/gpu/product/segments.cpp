@@ -56,15 +56,17 @@ __global__ void findCutsKernel(Factors f, const Segment *segments, GraftCsr c, G
   }
 }
 
-// Calls visit(s) for each segment of a row that a branch reaches. One thread would search a long branch for too long, so that meets all.
+// Calls visit(s) for each segment of a row that a branch reaches. A branch so long that it must reach a good part of them visits all, as
+// one thread's search for them would keep the card waiting.
 template <class Function>
 __device__ __forceinline__ void forEachReached(const GraftCsr &b, Branch<false> branch, const Segment *ofRow, const GraftCsr &c,
                                                Function visit)
 {
+  constexpr int  mostVisitsPerReached = 16;
   const GraftInt end = branch.first + branch.length, count = ofRow->count;
   GraftInt       next = 0;
 
-  if (branch.length >= max(count, GraftInt(segmentLength))) {
+  if (branch.length / (segmentLength / mostVisitsPerReached) >= count) {
     for (GraftInt s = 0; s < count; s++) visit(s);
     return;
   }
