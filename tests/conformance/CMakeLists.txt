@@ -1,7 +1,7 @@
 # Tests are named conformance.SUITE.DEVICE.RANKS and labelled with their device. ../runner/runner.h says how a case works.
 option(GRAFT_LARGE_TESTS "Also test arrays of over 2^31 bytes, which needs about 16 GB of memory" OFF)
 
-graft_add_suites(graft-conformance suites records.c vectors.c matrices.c dense.c scatters.c solver.c temporary.c)
+graft_add_suites(graft-conformance suites records.c vectors.c matrices.c factors.c dense.c scatters.c solver.c temporary.c)
 
 find_file(GRAFT_EX19 ex19.c PATHS ${PETSC_PREFIX} PATH_SUFFIXES share/petsc/examples/src/snes/tutorials NO_DEFAULT_PATH
   DOC "The source of PETSc's SNES tutorial ex19")

@@ -1,136 +1,5 @@
-/* The ways in which a device forms A B: every size of row, every option, and the work space that it takes.
-
-   Row r of B holds a window of consecutive slots from r on, and each slot stands for one column. So a row of A that picks overlapping
-   windows gives a row of C of exactly the length that we want. */
-#include "conformance.h"
-#include <string.h>
-
-enum { MOST_ROWS = 80, SPARE_SLOTS = 40 };
-
-typedef struct {
-  PetscInt entries, length; /* in A, and in C */
-} Row;
-
-typedef struct {
-  PetscInt window, spacing; /* the length of B's rows, and the columns from one slot to the next */
-  PetscInt margin;          /* the empty columns on the left */
-  PetscInt rows, slots;
-  Row      row[MOST_ROWS];
-} Problem;
-
-static void AddRow(Problem *problem, PetscInt entries, PetscInt length)
-{
-  problem->row[problem->rows++] = (Row){entries, length};
-  problem->slots                = PetscMax(problem->slots, length + SPARE_SLOTS);
-}
-
-/* Most of its entries are sums of two products. A length up to the window's gives a row with a single entry. */
-static void AddRowOfLength(Problem *problem, PetscInt length)
-{
-  const PetscInt step = PetscMax(1, problem->window / 2), beyond = PetscMax(0, length - problem->window);
-
-  AddRow(problem, length == 0 ? 0 : 1 + (beyond + step - 1) / step, problem->window + beyond);
-}
-
-static PetscInt RowOfA(const void *context, PetscInt row, PetscInt columns[], PetscScalar values[])
-{
-  const Problem *problem = context;
-  const Row      wanted  = problem->row[row];
-  const PetscInt first   = RandomBelow(1, row, SPARE_SLOTS);
-
-  for (PetscInt k = 0; columns && k < wanted.entries; k++) {
-    columns[k] = first + k * (wanted.length - problem->window) / PetscMax(1, wanted.entries - 1);
-    values[k]  = RandomScalar(2, (PetscInt64)row * problem->slots + k);
-  }
-  return wanted.entries;
-}
-
-static PetscInt RowOfB(const void *context, PetscInt row, PetscInt columns[], PetscScalar values[])
-{
-  const Problem *problem = context;
-
-  for (PetscInt k = 0; columns && k < problem->window; k++) {
-    columns[k] = problem->margin + (row + k) * problem->spacing + RandomBelow(3, row + k, problem->spacing);
-    values[k]  = RandomScalar(4, (PetscInt64)row * problem->window + k);
-  }
-  return problem->window;
-}
-
-typedef struct {
-  Mat          A, B;
-  PetscInt     count;
-  PetscScalar *entries; /* of the product with the default options */
-} Factors;
-
-/* The options hold for this product alone. */
-static PetscErrorCode Multiply(const Factors *factors, const char options[], Mat *C)
-{
-  PetscOptions database;
-
-  PetscFunctionBeginUser;
-  *C = NULL;
-  PetscCall(PetscOptionsCreate(&database));
-  PetscCall(PetscOptionsInsertString(database, options));
-  PetscCall(PetscOptionsPush(database));
-  const PetscErrorCode error = MatMatMult(factors->A, factors->B, MAT_INITIAL_MATRIX, PETSC_DEFAULT, C);
-
-  PetscCall(PetscOptionsPop());
-  PetscCall(PetscOptionsDestroy(&database));
-  if (error) PetscCall(MatDestroy(C));
-  PetscCall(error);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* Checks the default product against stock PETSc's, and that the problem is the one we meant. */
-static PetscErrorCode RecordDefaultProduct(Factors *factors, PetscInt entries)
-{
-  MatInfo info;
-  Mat     C;
-
-  PetscFunctionBeginUser;
-  PetscCall(Multiply(factors, "", &C));
-  PetscCall(ListEntries(C, true, &factors->count, &factors->entries));
-  RecordScalars(factors->count, factors->entries);
-  PetscCall(MatGetInfo(C, MAT_GLOBAL_SUM, &info));
-  ExpectCount((PetscInt)info.nz_used, entries);
-  PetscCall(MatDestroy(&C));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode CreateFactors(const Problem *problem, Factors *factors)
-{
-  const PetscInt inner   = problem->slots - problem->window + 1;
-  PetscInt       entries = 0;
-
-  PetscFunctionBeginUser;
-  PetscCall(CreateMatFromRows(problem->rows, inner, RowOfA, problem, &factors->A));
-  PetscCall(CreateMatFromRows(inner, problem->margin + problem->slots * problem->spacing, RowOfB, problem, &factors->B));
-  for (PetscInt row = 0; row < problem->rows; row++) entries += problem->row[row].entries > 0 ? problem->row[row].length : 0;
-  PetscCall(RecordDefaultProduct(factors, entries));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode DestroyFactors(Factors *factors)
-{
-  PetscFunctionBeginUser;
-  PetscCall(MatDestroy(&factors->A));
-  PetscCall(MatDestroy(&factors->B));
-  PetscCall(PetscFree(factors->entries));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode ExpectDefaultBitsAndDestroy(const Factors *factors, Mat *C)
-{
-  PetscScalar *entries;
-  PetscInt     count;
-
-  PetscFunctionBeginUser;
-  PetscCall(ListEntries(*C, true, &count, &entries));
-  Expect(count == factors->count && (count == 0 || memcmp((void *)entries, (void *)factors->entries, count * sizeof(*entries)) == 0));
-  PetscCall(PetscFree(entries));
-  PetscCall(MatDestroy(C));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
+/* The ways in which a device forms A B: every size of row, every option, and the work space that it takes. */
+#include "factors.h"
 
 static const char *const probings[] = {"linear", "quadratic", "double"}, *const countings[] = {"exact", "bound", "estimate"};
 
@@ -150,7 +19,7 @@ static PetscErrorCode CheckAllOptions(const Problem *problem)
     PetscCall(PetscSNPrintf(options, sizeof(options), "%s -matproduct_graft_probing %s -matproduct_graft_counting %s", by_rows,
                             probings[k % LENGTH(probings)], countings[k / LENGTH(probings)]));
     Describe("window %" PetscInt_FMT ", spacing %" PetscInt_FMT ", %s", problem->window, problem->spacing, options);
-    PetscCall(Multiply(&factors, options, &C));
+    PetscCall(MultiplyFactors(&factors, options, &C));
     PetscCall(ExpectDefaultBitsAndDestroy(&factors, &C));
   }
   PetscCall(DestroyFactors(&factors));
@@ -349,7 +218,7 @@ static PetscErrorCode CheckTightestCap(const Factors *factors, const char counti
     Describe("%s", options);
     PetscCall(StartCounting());
     SilenceErrors();
-    const PetscErrorCode error = Multiply(factors, options, &C);
+    const PetscErrorCode error = MultiplyFactors(factors, options, &C);
     const PetscInt64     asked = LargestNumberIn(LastError());
 
     ReportErrors();
@@ -364,13 +233,26 @@ static PetscErrorCode CheckTightestCap(const Factors *factors, const char counti
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode CheckSpaceWithoutCap(const Factors *factors)
+{
+  PetscInt64 left, result;
+  Mat        C;
+
+  PetscFunctionBeginUser;
+  PetscCall(StartCounting());
+  PetscCall(MultiplyFactors(factors, by_rows, &C));
+  PetscCall(GetBytes(factors->A, &left));
+  PetscCall(GetBytes(C, &result));
+  PetscCall(ExpectWorkSpace(C, left + result));
+  PetscCall(MatDestroy(&C));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* Room for every product would take many times the result. The wide problem also needs tables in global memory. */
 static PetscErrorCode WorkSpace(void)
 {
-  Problem    problems[] = {{.window = 30, .spacing = 20}, {.window = 24, .spacing = 200}};
-  PetscInt64 left, result;
-  Factors    factors;
-  Mat        C;
+  Problem problems[] = {{.window = 30, .spacing = 20}, {.window = 24, .spacing = 200}};
+  Factors factors;
 
   PetscFunctionBeginUser;
   while (problems[0].rows < MOST_ROWS) AddRow(&problems[0], 30, 59);
@@ -380,14 +262,36 @@ static PetscErrorCode WorkSpace(void)
     PetscCall(CreateFactors(&problems[p], &factors));
     for (PetscInt c = 0; !setting.stock && c < LENGTH(countings); c++) PetscCall(CheckTightestCap(&factors, countings[c]));
     Describe("problem %" PetscInt_FMT " without a cap", p);
-    PetscCall(StartCounting());
-    PetscCall(Multiply(&factors, by_rows, &C));
-    PetscCall(GetBytes(factors.A, &left));
-    PetscCall(GetBytes(C, &result));
-    PetscCall(ExpectWorkSpace(C, left + result));
-    PetscCall(MatDestroy(&C));
+    PetscCall(CheckSpaceWithoutCap(&factors));
     PetscCall(DestroyFactors(&factors));
   }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+enum { SPREAD_LENGTH = 8, SPREAD_GAP = 125000, SPREAD_SHIFTS = 70 };
+
+static PetscInt SpreadRow(const void *context, PetscInt row, PetscInt columns[], PetscScalar values[])
+{
+  (void)context;
+  for (PetscInt k = 0; columns && k < SPREAD_LENGTH; k++) {
+    columns[k] = k * SPREAD_GAP + row % SPREAD_SHIFTS;
+    values[k]  = RandomScalar(6, row * SPREAD_LENGTH + k);
+  }
+  return SPREAD_LENGTH;
+}
+
+/* On a GPU, crowded rows and others with very many terms hold bitmaps at the same time, though their result is small. */
+static PetscErrorCode SharedWorkSpace(void)
+{
+  const Shape left = {"long and crowded", .rows = 16, .columns = 10000, .length = 1000, .long_every = 2, .long_length = 10000};
+  Factors     factors;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateMat(&left, &factors.A));
+  PetscCall(CreateMatFromRows(left.columns, SPREAD_LENGTH * SPREAD_GAP, SpreadRow, NULL, &factors.B));
+  PetscCall(RecordDefaultProduct(&factors, left.rows * SPREAD_LENGTH * SPREAD_SHIFTS));
+  PetscCall(CheckSpaceWithoutCap(&factors));
+  PetscCall(DestroyFactors(&factors));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -398,7 +302,7 @@ static PetscErrorCode MultiplyAndCountKept(const Factors *factors, const char op
   PetscFunctionBeginUser;
   Describe("%s", options);
   PetscCall(StartCounting());
-  PetscCall(Multiply(factors, options, C));
+  PetscCall(MultiplyFactors(factors, options, C));
   PetscCall(GetBytes(*C, &result));
   *kept = Counted(GRAFT_USAGE_DEVICE_BYTES) - result;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -444,7 +348,7 @@ static PetscErrorCode LongSums(void)
   PetscCall(CreateMat(&tall, &factors.B));
   PetscCall(RecordDefaultProduct(&factors, 6));
   if (!setting.stock) {
-    PetscCall(Multiply(&factors, by_rows, &C));
+    PetscCall(MultiplyFactors(&factors, by_rows, &C));
     PetscCall(ExpectDefaultBitsAndDestroy(&factors, &C));
   }
   PetscCall(DestroyFactors(&factors));
@@ -459,10 +363,10 @@ static PetscErrorCode BadOptions(void)
   PetscFunctionBeginUser;
   PetscCall(CreateGridMat(4, 0, &factors.A));
   factors.B = factors.A;
-  ExpectError("cubic", Multiply(&factors, "-matproduct_graft_probing cubic", &C));
-  ExpectError("guess", Multiply(&factors, "-matproduct_graft_counting guess", &C));
-  ExpectError("negative", Multiply(&factors, "-matproduct_graft_work_bytes -1", &C));
-  ExpectError("negative", Multiply(&factors, "-matproduct_graft_listed_terms -1", &C));
+  ExpectError("cubic", MultiplyFactors(&factors, "-matproduct_graft_probing cubic", &C));
+  ExpectError("guess", MultiplyFactors(&factors, "-matproduct_graft_counting guess", &C));
+  ExpectError("negative", MultiplyFactors(&factors, "-matproduct_graft_work_bytes -1", &C));
+  ExpectError("negative", MultiplyFactors(&factors, "-matproduct_graft_listed_terms -1", &C));
   PetscCall(MatDestroy(&factors.A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -478,6 +382,7 @@ const Case spgemm_cases[] = {
     {"rare_rows", RareRows, RESIDENT},
     {"low_estimates", LowEstimates, RESIDENT},
     {"work_space", WorkSpace, RESIDENT},
+    {"shared_work_space", SharedWorkSpace, RESIDENT},
     {"listed_terms", ListedTerms, RESIDENT},
     {"long_sums", LongSums, RESIDENT},
     {"bad_options", BadOptions, RESIDENT | INDEPENDENT},

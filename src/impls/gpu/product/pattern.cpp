@@ -85,7 +85,7 @@ public:
     GraftTry(reserve(rows_ * (2 * sizeof(GraftInt) + Bins::bytesPerRow + 1) + smallArrayBytes));
     GraftTry(bounds_.allocate(rows_));
     GraftTry(starts_.allocateZeroed(rows_ + 1));
-    GraftTry(findBounds(f_, bounds_.get(), starts_.get(), &totals));
+    GraftTry(findBounds(f_, bounds_.get(), starts_.get(), &totals, &crowdedRows_));
     products_     = totals.sum;
     largestBound_ = GraftInt(totals.other);
     method_       = {Probing(options_.probing), lanesFor(totals.sum, f_.a.entries)};
@@ -152,11 +152,13 @@ private:
     Bins              bins;
 
     GraftTry(bins.build(rows, classify));
-    scratch.shares = std::min(scratch.shares, bins.count(hugeBin));
+    const size_t sharers = bins.count(hugeBin) > 0 && bins.count(crowdedBin) > 0 ? 2 : 1; // of the space that either may take
+
+    scratch.shares = std::min(divideUp(scratch.shares, sharers), bins.count(hugeBin));
     GraftTry(memory.allocate(scratch.shares * scratch.bytesPerShare));
     scratch.memory = memory.get();
     return bins.launchEach([&](RowSet set) {
-      if (set.bin == crowdedBin) return collectCrowdedRows(f_, set, crowdedAtOnce(), sink);
+      if (set.bin == crowdedBin) return collectCrowdedRows(f_, set, divideUp(crowdedAtOnce(), sharers), sink);
       if (set.bin == hugeBin) return collectLongRows(f_, method_, set, bounds_.get(), scratch, sink);
       if (set.bin == longBin) return collectLongRows(f_, method_, set, bounds_.get(), {}, sink);
       return set.bin == mergeBin ? mergeColumns(f_, set, sink) : collectShortRows(f_, method_, set, sink);
@@ -175,7 +177,15 @@ private:
     return recordSamples(sample, limit, bounds_.get(), starts_.get(), {classes_.get()});
   }
 
-  // The buffer is freed before C gets its values, so it may take what those will, and as much again as C's indices.
+  // Tables in global memory and the buffer share the size of A.
+  size_t bytesBesideTables() const
+  {
+    const size_t tables = scratch_.shares * scratch_.bytesPerShare + std::min(crowdedRows_, crowdedAtOnce()) * bitmapBytes(f_.b);
+
+    return bytesOf(f_.a) - std::min(tables, bytesOf(f_.a));
+  }
+
+  // The buffer is freed before C gets its values, so it may also take what those will, and as much again as C's indices.
   GraftStatus makeBuffer()
   {
     Totals totals = {};
@@ -183,7 +193,7 @@ private:
     GraftTry(roomStarts_.allocate(rows_ + 1));
     GraftTry(sizeRooms(rows_, bounds_.get(), {classes_.get()}, roomStarts_.get(), &totals));
     if (totals.sum > GRAFT_INT_MAX) return GRAFT_OK;
-    const size_t allowedBytes = bytesOf(f_.a) + totals.other * (sizeof(GraftScalar) + sizeof(GraftInt));
+    const size_t allowedBytes = bytesBesideTables() + totals.other * (sizeof(GraftScalar) + sizeof(GraftInt));
     const size_t capacity     = std::min<size_t>(totals.sum * roomUnit, std::min(allowedBytes, spareBytes()) / sizeof(GraftInt));
     const auto   status       = buffered_.allocate(capacity);
 
@@ -232,7 +242,7 @@ private:
   const Factors                 f_;
   const GraftProductOptions     options_;
   const size_t                  rows_;
-  size_t                        reserved_ = 0, products_ = 0;
+  size_t                        reserved_ = 0, products_ = 0, crowdedRows_ = 0;
   GraftInt                      largestBound_ = 0;
   Method                        method_       = {};
   Scratch                       scratch_      = {};

@@ -189,7 +189,7 @@ __global__ void compactTailsKernel(Compaction job)
 } // namespace
 
 // A group counts its long rows one after the other, so it gets few rows unless there are plenty.
-GraftStatus findBounds(const Factors &f, GraftInt *bounds, GraftInt *counts, Totals *totals)
+GraftStatus findBounds(const Factors &f, GraftInt *bounds, GraftInt *counts, Totals *totals, size_t *crowdedRows)
 {
   const size_t            rowsPerGroup = std::clamp<size_t>(size_t(f.a.rows) / card().multiprocessors / 200, 1, narrowestWave);
   const Bounds            out          = {bounds, counts};
@@ -199,7 +199,8 @@ GraftStatus findBounds(const Factors &f, GraftInt *bounds, GraftInt *counts, Tot
   GraftTry(crowded.allocate(f.a.entries / crowdOf(f.a)));
   GraftTry(launchForTotals(&found, boundsKernel, divideUp(f.a.rows, rowsPerGroup) * narrowestWave, f, int(rowsPerGroup), crowdOf(f.a), out,
                            crowded.get()));
-  *totals = found.totals;
+  *totals      = found.totals;
+  *crowdedRows = found.crowdedRows;
   if (found.crowdedRows == 0) return GRAFT_OK;
   const unsigned parts = partsOfCrowded(found.crowdedRows);
 

@@ -21,7 +21,7 @@ inline GraftInt crowdOf(const GraftCsr &a)
 
 // A row of A with under two entries, or without products, gets its count and a bound of zero. Any other gets a bound on its count.
 // The totals are the products and the largest bound.
-GraftStatus findBounds(const Factors &, GraftInt *bounds, GraftInt *counts, Totals *);
+GraftStatus findBounds(const Factors &, GraftInt *bounds, GraftInt *counts, Totals *, size_t *crowdedRows);
 
 // The counts of sampled rows, in classes of similar bound. Without samples, a row is expected to reach its bound.
 struct Estimator {
