@@ -85,9 +85,8 @@ typedef struct {
   GraftStatus (*record_event)(GraftStreamEvent event);
   /* Later work on the current stream starts once the event is reached. The host does not wait. */
   GraftStatus (*follow_event)(GraftStreamEvent event);
-  /* The host waits until the event is reached, or asks whether it is. Work that it has seen finish needs no following. */
+  /* The host waits until the event is reached. Work that it has seen finish needs no following. */
   GraftStatus (*wait_for_event)(GraftStreamEvent event);
-  GraftStatus (*query_event)(GraftStreamEvent event, bool *reached);
 } GraftRuntimeOps;
 
 /* The output of a map may be one of its inputs. Inputs past GraftMapInputs() are not read. */

@@ -19,7 +19,7 @@ struct Collected {
   LaneMask ballot;
   int      lane, from, neighbour;
   double   up;
-  Triple   down;
+  Triple   next;
   long     butterfly;
 };
 
@@ -34,7 +34,7 @@ __global__ void collect(int width, Collected *out)
   mine.ballot    = group.ballot(thread % 3 == 0);
   mine.from      = group.shuffle(thread, group.lane() + 5);
   mine.up        = group.shuffleUp(thread + 0.5, 1);
-  mine.down      = group.shuffleDown(Triple{{1, 2, short(thread)}}, 1);
+  mine.next      = group.shuffle(Triple{{1, 2, short(thread)}}, group.lane() + 1);
   mine.butterfly = group.shuffleXor(long(thread) << 40, width / 2);
   posted[thread] = thread;
   group.sync();
@@ -59,7 +59,7 @@ void collectivesWorkAtEveryWidth()
       CHECK(got.lane == lane && got.ballot == ballot);
       CHECK(got.from == first + (lane + 5) % width);
       CHECK(got.up == std::max(thread - 1, first) + 0.5);
-      CHECK(got.down.parts[1] == 2 && got.down.parts[2] == std::min(thread + 1, first + width - 1));
+      CHECK(got.next.parts[1] == 2 && got.next.parts[2] == first + (lane + 1) % width);
       CHECK(got.butterfly == long(first + (lane + width / 2) % width) << 40);
       CHECK(got.neighbour == first + width - 1 - lane);
     }

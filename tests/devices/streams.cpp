@@ -76,11 +76,9 @@ void theHostWaitsForOneEvent()
 {
   const DeviceArray<unsigned> ones(std::vector<unsigned>(entries, 1));
   const Event                 event;
-  void                       *pinned  = nullptr;
-  bool                        reached = false;
+  void                       *pinned = nullptr;
 
-  CHECK_OK(runtimeOps.query_event(event, &reached));
-  CHECK(reached);
+  CHECK_OK(runtimeOps.wait_for_event(event)); // not yet recorded
   CHECK_OK(runtimeOps.wait());
   CHECK_OK(runtimeOps.allocate_pinned(ones.bytes(), &pinned));
   unsigned *onHost = static_cast<unsigned *>(pinned);
@@ -90,10 +88,7 @@ void theHostWaitsForOneEvent()
     CHECK_OK(launch(advance, {1, entries}, ones.data(), onHost, step));
     CHECK_OK(runtimeOps.record_event(event));
     CHECK_OK(runtimeOps.use_stream(GRAFT_MAIN_STREAM));
-    CHECK_OK(runtimeOps.query_event(event, &reached));
-    if (poisonStale) CHECK(!reached);
-    if (step == 1) CHECK_OK(runtimeOps.wait_for_event(event));
-    while (step == 2 && !reached) CHECK_OK(runtimeOps.query_event(event, &reached));
+    CHECK_OK(runtimeOps.wait_for_event(event));
     CHECK(areAll({onHost, onHost + entries}, 3 + step));
   }
   runtimeOps.release_pinned(pinned);

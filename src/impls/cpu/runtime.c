@@ -171,13 +171,6 @@ static GraftStatus PassEvent(GraftStreamEvent event)
   return GRAFT_OK;
 }
 
-static GraftStatus QueryEvent(GraftStreamEvent event, bool *reached)
-{
-  (void)event;
-  *reached = true;
-  return GRAFT_OK;
-}
-
 static const GraftRuntimeOps runtime = {
     .probe            = Probe,
     .start            = Start,
@@ -204,7 +197,6 @@ static const GraftRuntimeOps runtime = {
     .record_event     = PassEvent,
     .follow_event     = PassEvent,
     .wait_for_event   = PassEvent,
-    .query_event      = QueryEvent,
 };
 
 const GraftDeviceOps *GraftDeviceCPU(void)

@@ -45,7 +45,6 @@ __device__ __forceinline__ Word shuffle(Word word, int operand, int width)
 {
   if constexpr (how == Shuffle::from) return __shfl_sync(members(width), word, operand, width);
   else if constexpr (how == Shuffle::up) return __shfl_up_sync(members(width), word, operand, width);
-  else if constexpr (how == Shuffle::down) return __shfl_down_sync(members(width), word, operand, width);
   else return __shfl_xor_sync(members(width), word, operand, width);
 }
 

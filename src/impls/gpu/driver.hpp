@@ -44,7 +44,6 @@ void        destroyEvent(Event event);
 GraftStatus record(Event event);
 GraftStatus follow(Event event);
 GraftStatus waitFor(Event event);
-GraftStatus queryEvent(Event event, bool *reached);
 
 // wait() is for all streams, and query() for the selected one.
 GraftStatus wait();

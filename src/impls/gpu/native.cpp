@@ -18,14 +18,6 @@ NativeEvent unwrap(driver::Event event)
   return reinterpret_cast<NativeEvent>(event);
 }
 
-GraftStatus checkQuery(native::Error error, bool *done)
-{
-  *done = error == GRAFT_NATIVE(Success);
-  if (error != GRAFT_NATIVE(ErrorNotReady)) return native::check(error, "finish the queued work");
-  (void)GRAFT_NATIVE(GetLastError)(); // some versions of HIP remember "not ready" as an error
-  return GRAFT_OK;
-}
-
 } // namespace
 
 GraftStatus native::check(Error error, const char *action)
@@ -144,11 +136,6 @@ GraftStatus waitFor(Event event)
   return check(GRAFT_NATIVE(EventSynchronize)(unwrap(event)), "finish the queued work");
 }
 
-GraftStatus queryEvent(Event event, bool *reached)
-{
-  return checkQuery(GRAFT_NATIVE(EventQuery)(unwrap(event)), reached);
-}
-
 GraftStatus wait()
 {
   for (const native::Stream each : queues) {
@@ -159,7 +146,12 @@ GraftStatus wait()
 
 GraftStatus query(bool *idle)
 {
-  return checkQuery(GRAFT_NATIVE(StreamQuery)(queue), idle);
+  const native::Error error = GRAFT_NATIVE(StreamQuery)(queue);
+
+  *idle = error == GRAFT_NATIVE(Success);
+  if (error != GRAFT_NATIVE(ErrorNotReady)) return check(error, "finish the queued work");
+  (void)GRAFT_NATIVE(GetLastError)(); // some versions of HIP remember "not ready" as an error
+  return GRAFT_OK;
 }
 
 } // namespace driver

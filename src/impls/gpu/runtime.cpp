@@ -183,7 +183,6 @@ GraftRuntimeOps runtimeOps = {
     .record_event      = driver::record,
     .follow_event      = driver::follow,
     .wait_for_event    = driver::waitFor,
-    .query_event       = driver::queryEvent,
 };
 
 } // namespace graft

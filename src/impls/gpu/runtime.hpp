@@ -5,7 +5,7 @@
 // integer atomics and bit counts, and in namespace graft:
 //   waveWidth()           the lanes of a wave, a constant in device code
 //   Group(width)          the aligned lanes around this one, for a power of two up to waveWidth(); groups may diverge
-//     .width() .lane() .sync() .ballot(p) .shuffle(v, lane) .shuffleUp(v, d) .shuffleDown(v, d) .shuffleXor(v, mask)
+//     .width() .lane() .sync() .ballot(p) .shuffle(v, lane) .shuffleUp(v, d) .shuffleXor(v, mask)
 //                         ballot gives a LaneMask (64 bits) whose bit 0 is the group's lane 0; v is any trivially copyable type
 //   loadOnce(pointer)     a load of data that this kernel will not read again
 //   dynamicShared<T>()    the block's dynamic shared memory
@@ -23,7 +23,7 @@ constexpr int narrowestWave = 32;
 
 using LaneMask = unsigned long long;
 
-enum class Shuffle { from, up, down, butterfly };
+enum class Shuffle { from, up, butterfly };
 
 struct LaunchShape {
   size_t blocks;

@@ -30,12 +30,6 @@ public:
     return exchange<Shuffle::up>(value, distance);
   }
 
-  template <class T>
-  __device__ __forceinline__ T shuffleDown(T value, int distance) const
-  {
-    return exchange<Shuffle::down>(value, distance);
-  }
-
   // The mask is below the width.
   template <class T>
   __device__ __forceinline__ T shuffleXor(T value, int mask) const

@@ -50,7 +50,6 @@ __device__ __forceinline__ Word shuffle(Word word, int operand, int width)
 {
   if constexpr (how == Shuffle::from) return __shfl(word, operand & (width - 1), width);
   else if constexpr (how == Shuffle::up) return __shfl_up(word, operand, width);
-  else if constexpr (how == Shuffle::down) return __shfl_down(word, operand, width);
   else return __shfl_xor(word, operand, width);
 }
 

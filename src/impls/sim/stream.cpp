@@ -133,13 +133,6 @@ GraftStatus reportFault()
   return status;
 }
 
-GraftStatus queryPlace(Place place, bool *reached)
-{
-  *reached = isReached(place);
-  stepTowards(place);
-  return reportFault();
-}
-
 GraftStatus checkRange(const char *action, const void *pointer, size_t bytes)
 {
   if (sim::isReachable(pointer, bytes)) return GRAFT_OK;
@@ -225,13 +218,6 @@ GraftStatus driver::waitFor(Event event)
   return reportFault();
 }
 
-GraftStatus driver::queryEvent(Event event, bool *reached)
-{
-  const std::lock_guard<std::mutex> guard(queueLock);
-
-  return queryPlace(*event, reached);
-}
-
 GraftStatus driver::wait()
 {
   const std::lock_guard<std::mutex> guard(queueLock);
@@ -247,7 +233,9 @@ GraftStatus driver::query(bool *idle)
 {
   const std::lock_guard<std::mutex> guard(queueLock);
 
-  return queryPlace(end(), idle);
+  *idle = isReached(end());
+  stepTowards(end());
+  return reportFault();
 }
 
 GraftStatus driver::openStream(int /*index*/)

@@ -57,7 +57,6 @@ Word shuffle(Word word, int operand, int width)
 
   if (how == Shuffle::from) source = operand & (width - 1);
   if (how == Shuffle::up) source = lane - operand;
-  if (how == Shuffle::down) source = lane + operand;
   return Word(sim::meet(sim::Collective::shuffle, width, word, source >= 0 && source < width ? source : lane));
 }
 
