@@ -12,6 +12,19 @@ static PetscErrorCode CheckCurrent(Operator *op, const char after[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode ChangeByOptions(Operator *op)
+{
+  PetscFunctionBeginUser;
+  PetscCall(GraftDiracSetOptionsPrefix(op->dirac, "light_"));
+  PetscCall(UseOptions((PetscObject)op->dirac, "-graft_dirac_mass 5 -light_graft_dirac_mass 0.3 -light_graft_dirac_csw 0.7"));
+  PetscCall(GraftDiracSetFromOptions(op->dirac));
+  PetscCall(UseOptions((PetscObject)op->dirac, NULL));
+  op->plain.mass = 0.3;
+  op->plain.csw  = 0.7;
+  PetscCall(CheckCurrent(op, "options with a prefix"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode CheckParameters(GraftLattice lattice)
 {
   static const struct {
@@ -36,6 +49,7 @@ static PetscErrorCode CheckParameters(GraftLattice lattice)
   PetscCall(CheckCurrent(&op, "going to 12 reals"));
   PetscCall(GraftDiracSetLinkReals(op.dirac, 18));
   PetscCall(CheckCurrent(&op, "going back to 18"));
+  PetscCall(ChangeByOptions(&op));
   PetscCall(DestroyOperator(&op));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -100,7 +114,8 @@ static PetscErrorCode ChangeLinks(Operator *op)
   PetscCall(CheckCurrent(op, "moving the links to another device"));
   PetscCall(GraftDiracSetLinks(op->dirac, other));
   PetscCall(GraftFieldDestroy(&op->links));
-  op->links = other;
+  PetscCall(GraftDiracGetLinks(op->dirac, &op->links));
+  Expect(op->links == other);
   PetscCall(CheckCurrent(op, "setting other links"));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -38,13 +38,16 @@ static PetscErrorCode Kinds(void)
   PetscCall(GraftFieldSetColors(model, 2, 3));
   PetscCall(GraftFieldSetUp(model));
   for (GraftFieldKind kind = 0; kind <= GRAFT_FIELD_USER; kind++) {
-    GraftField field;
-    PetscInt   elements, length;
-    PetscBool  is_complex;
+    GraftField     field;
+    PetscInt       elements, length;
+    PetscBool      is_complex;
+    GraftFieldKind found;
 
     Describe("kind %d", kind);
     PetscCall(GraftFieldCreateLike(model, kind, GRAFT_SINGLE, GRAFT_ALL, &field));
     PetscCall(GraftFieldGetElements(field, &elements, &length, &is_complex));
+    PetscCall(GraftFieldGetKind(field, &found));
+    Expect(found == kind);
     Expect(elements == expected[kind][0] && length == expected[kind][1] && (int)is_complex == expected[kind][2]);
     PetscCall(ExpectZeros(field));
     PetscCall(PetscObjectDestroy((PetscObject *)&field));

@@ -78,6 +78,27 @@ static PetscErrorCode Integrators(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode OptionsPrefix(void)
+{
+  PetscReal changes[2];
+  Chain     chain;
+
+  PetscFunctionBeginUser;
+  for (int k = 0; k < 2; k++) {
+    PetscCall(CreateChain(PETSC_COMM_WORLD, 2, 2, 2.3, HMC, &chain));
+    if (k == 0) PetscCall(GraftSamplerSetBeta(chain.sampler, 1.5));
+    else PetscCall(GraftSamplerSetOptionsPrefix(chain.sampler, "hot_"));
+    PetscCall(UseOptions((PetscObject)chain.sampler, "-hot_graft_sampler_beta 1.5"));
+    PetscCall(GraftSamplerSetFromOptions(chain.sampler));
+    PetscCall(UseOptions((PetscObject)chain.sampler, NULL));
+    PetscCall(GraftSamplerRun(chain.sampler, 1));
+    changes[k] = History(&chain, GRAFT_HISTORY_DELTA_H)[0];
+    PetscCall(DestroyChain(&chain));
+  }
+  Expect(changes[0] != 0 && changes[0] == changes[1]);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The mean of exp(-dH) is 1. */
 static PetscErrorCode ExpectExactWeights(const Chain *chain, PetscInt first, PetscInt count)
 {
@@ -298,6 +319,7 @@ static PetscErrorCode SeriesErrors(void)
 }
 
 const Case chains_cases[] = {{"integrators", Integrators, INDEPENDENT},
+                             {"options prefix", OptionsPrefix, INDEPENDENT},
                              {"equilibrium", Equilibrium, INDEPENDENT},
                              {"equilibrium with fermions", EquilibriumWithFermions, INDEPENDENT},
                              {"one update everywhere", OneUpdateEverywhere, INDEPENDENT},
