@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 COMMENT = re.compile(r"/\*TEST\n(.*?)TEST\*/", re.DOTALL)
+FORTRAN_MARK = re.compile(r"^!", re.MULTILINE)
 # {{a b}} or {{a b}separate output}, with the option that it belongs to.
 LOOP = re.compile(r"(?:-(?P<option>[^\s{]+)\s*)?(?P<loop>\{\{(?P<values>[^}]*)\}[^}]*\})")
 REDIRECTION = re.compile(r">\s*\S+\.tmp\s+2>&1")
@@ -62,7 +63,7 @@ class Section:
 
 
 def logical_lines(source: str) -> Iterator[str]:
-    text = "\n".join(COMMENT.findall(source))
+    text = FORTRAN_MARK.sub("", "\n".join(COMMENT.findall(source)))
     lines = (line.partition("#")[0].rstrip() for line in text.splitlines())
     joined = "\n".join(line for line in lines if line).replace("\\\n", " ")
     return iter(joined.splitlines())

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from blocks import Case, Program
-from installation import CONFIGURATION, EXAMPLES, Installation
+from installation import COMPILERS, CONFIGURATION, EXAMPLES, Installation
 
 DATA_FILE = re.compile(r"\$\{w?PETSC_DIR\}/([^\s$]*)")
 
@@ -52,11 +52,11 @@ class Cache:
 
     def program(self, program: Program) -> Path:
         source = self.petsc.examples / program.source
-        others = [source.parent / name for name in program.depends if name.endswith(".c")]
+        others = [source.parent / name for name in program.depends if Path(name).suffix in COMPILERS]
         return self.compiled([source, *others], source.stem)
 
     def rounding_library(self) -> Path:
-        return self.compiled([Path(__file__).with_name("rounding.c")], "rounding.so", "-shared", "-fPIC")
+        return self.compiled([Path(__file__).resolve().with_name("rounding.c")], "rounding.so", "-shared", "-fPIC")
 
     def compiled(self, sources: list[Path], name: str, *flags: str) -> Path:
         path = self.folder / "programs" / digest(self.configuration, sources[0].read_bytes()) / name
@@ -64,7 +64,7 @@ class Cache:
             if not path.exists():
                 with replacing(path) as draft:
                     command = [*self.petsc.compile_command(sources, draft), *flags]
-                    compiler = subprocess.run(command, capture_output=True, text=True, check=False)
+                    compiler = subprocess.run(command, cwd=draft.parent, capture_output=True, text=True, check=False)
                     if compiler.returncode:
                         raise CompileError(compiler.stderr)
         return path

@@ -11,12 +11,14 @@ from pathlib import Path
 from blocks import Case, FormatError, read_cases
 
 PACKAGES = ("vec", "mat", "ksp", "snes")
+# For each language, PETSc's variables for the compiler and its flags.
+COMPILERS = {".c": ("CC", "PETSC_CC_INCLUDES"), ".cxx": ("CXX", "PETSC_CC_INCLUDES"), ".F90": ("FC", "FC_FLAGS", "PETSC_FC_INCLUDES")}
 CONFIGURATION = Path("include/petscconf.h")
 EXAMPLES = Path("share/petsc/examples/src")
 
 # X displays need no rule, as every run has -nox.
 NETWORK_OPTIONS = re.compile(r"socket|saws|glvis|://", re.IGNORECASE)
-NETWORK_CALLS = re.compile(r"ViewerSocket|VIEWER_SOCKET|SAWs")
+NETWORK_CALLS = re.compile(r"ViewerSocket|VIEWER_SOCKET|SAWs", re.IGNORECASE)
 
 MACROS = {
     "complex": "PETSC_USE_COMPLEX",
@@ -59,7 +61,7 @@ class Installation:
 
     def find_cases(self) -> list[Case]:
         cases: list[Case] = []
-        for path in sorted(path for package in PACKAGES for path in (self.examples / package).rglob("*.c")):
+        for path in sorted(path for package in PACKAGES for path in (self.examples / package).rglob("*") if path.suffix in COMPILERS):
             name, source = str(path.relative_to(self.examples)), path.read_text(errors="replace")
             if NETWORK_CALLS.search(source):
                 self.networked.add(name)
@@ -94,7 +96,8 @@ class Installation:
         return dict(re.findall(r"^(\w+) *= *(.*)", text, re.MULTILINE))
 
     def compile_command(self, sources: list[Path], output: Path) -> list[str]:
-        compiler, includes, libraries = (shlex.split(self.variables[key]) for key in ("CC", "PETSC_CC_INCLUDES", "PETSC_WITH_EXTERNAL_LIB"))
+        compiler = [word for key in COMPILERS[sources[0].suffix] for word in shlex.split(self.variables[key])]
+        libraries = shlex.split(self.variables["PETSC_WITH_EXTERNAL_LIB"])
         linker = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []  # the default one takes longer than the compiler
         linker.append(f"-Wl,-rpath,{self.prefix}/lib")  # Debian's builds share the name of their library
-        return [*compiler, "-O0", "-w", "-s", *includes, *map(str, sources), "-o", str(output), *linker, "-Wl,--as-needed", *libraries]
+        return [*compiler, "-O0", "-w", "-s", *map(str, sources), "-o", str(output), *linker, "-Wl,--as-needed", *libraries]

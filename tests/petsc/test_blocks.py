@@ -19,6 +19,10 @@ class Blocks(unittest.TestCase):
     def test_source_without_blocks(self) -> None:
         self.assertEqual(read_cases("mat/ex1.c", "int main(void);"), [])
 
+    def test_fortran_comment(self) -> None:
+        (case,) = read_cases("mat/ex1f.F90", "end\n!/*TEST\n!\n!   test:\n!      nsize: 2\n!      requires: !single\n!\n!TEST*/\n")
+        self.assertEqual((case.name, case.ranks, case.requires), ("mat/ex1f_1", 2, ("!single",)))
+
     def test_defaults(self) -> None:
         (case,) = cases_of("  test:")
         self.assertEqual((case.name, case.ranks, case.args, case.disabled), ("mat/ex1_1", 1, "", False))
