@@ -27,22 +27,26 @@ typedef struct {
   bool in_halo;
 } GraftSite;
 
+/* Whether several ranks share a direction. */
 GRAFT_INLINE bool GraftBoxIsSplit(const GraftBox *box, int mu)
 {
   return box->extents[mu] < box->global_extents[mu];
 }
 
+/* The sites of a subset, without the halo. */
 GRAFT_INLINE int GraftBoxCount(const GraftBox *box, GraftSubset subset)
 {
   return (subset != GRAFT_ODD ? box->sites[0] : 0) + (subset != GRAFT_EVEN ? box->sites[1] : 0);
 }
 
+/* GRAFT_EVEN or GRAFT_ODD, for coordinates from the box's origin. */
 GRAFT_INLINE int GraftBoxParity(const GraftBox *box, const int x[GRAFT_DIRECTIONS])
 {
   return (x[0] + x[1] + x[2] + x[3] + (box->origin[0] ^ box->origin[1] ^ box->origin[2] ^ box->origin[3])) & 1;
 }
 
-/* In any box, sites 2k and 2k + 1 of the plain order differ in parity. So each is number k of its own parity. */
+/* The site at coordinates from the box's origin, in the box or its halo. Sites 2k and 2k + 1 of the plain order differ in parity, so each
+   is number k of its own. */
 GRAFT_INLINE GraftSite GraftSiteAt(const GraftBox *box, const int x[GRAFT_DIRECTIONS])
 {
   GraftSite site   = {{x[0], x[1], x[2], x[3]}, GraftBoxParity(box, x), 0, false};
@@ -136,6 +140,7 @@ typedef struct {
   GraftPrecision precision;
 } GraftFieldArrays;
 
+/* The size of one stored number. */
 GRAFT_INLINE int GraftNumberBytes(const GraftFieldArrays *field)
 {
   return (int)field->precision << field->is_complex;
@@ -147,6 +152,7 @@ typedef struct {
   int   stride;
 } GraftPlace;
 
+/* Where a site's numbers are, for code that does its own loads. */
 GRAFT_INLINE GraftPlace GraftLocate(const GraftFieldArrays *field, GraftSite site)
 {
   const int     first   = site.in_halo ? site.index : site.index & -GRAFT_BLOCK_SITES;
@@ -166,6 +172,7 @@ typedef struct {
   int first, count;
 } GraftPart;
 
+/* Any run of reals. */
 GRAFT_INLINE GraftPart GraftPartReals(int first, int count)
 {
   const GraftPart part = {first, count};
@@ -173,6 +180,7 @@ GRAFT_INLINE GraftPart GraftPartReals(int first, int count)
   return part;
 }
 
+/* All of an element. */
 GRAFT_INLINE GraftPart GraftPartWhole(const GraftFieldArrays *field)
 {
   return GraftPartReals(0, field->length << field->is_complex);

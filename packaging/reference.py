@@ -14,6 +14,8 @@ OPENING_COMMENT = re.compile(r"/\* (.*?)\s*\*/", re.DOTALL)
 PARAMETER = re.compile(r"^[+.-] (\S+) +- ", re.MULTILINE)
 SUBHEADING = re.compile(r"^((?:[A-Z][\w/]+ ?){1,2}):\n", re.MULTILINE)
 MENTION = re.compile(r"`(Graft\w+)\(\)`")
+INLINE_BODY = re.compile(r"\)\n\{\n.*?^\}", re.MULTILINE | re.DOTALL)
+MACRO_BODY = re.compile(r"^(#define \w+\([^)]*\)).*", re.MULTILINE)
 CODE_OR_MARKUP = re.compile(r"(`[^`]*`|^    .*)|([*<])", re.MULTILINE)
 
 
@@ -29,6 +31,13 @@ def describe(definition: re.Match[str], functions: set[str]) -> str:
     return f"### {name}\n\n{textwrap.indent(definition['signature'], '    ')}\n\n{text}"
 
 
+def describe_sites(root: Path) -> str:
+    """These functions are defined in their header, so its public part serves, without their bodies."""
+    public = (root / "include/graftsite.h").read_text().partition("/* The rest is")[0]
+    text = MACRO_BODY.sub(r"\1", INLINE_BODY.sub(");", public))
+    return f"## graftsite.h\n\n{textwrap.indent(text.strip(), '    ')}\n"
+
+
 def make_reference(root: Path) -> str:
     definitions = {found["name"]: found for path in (root / "src").rglob("*.c") for found in DEFINITION.finditer(path.read_text())}
     functions = set(definitions)
@@ -42,7 +51,7 @@ def make_reference(root: Path) -> str:
             summary = OPENING_COMMENT.match(text)
             parts.append(f"## {header}\n\n{escape(summary[1]) if summary else ''}\n")
             parts.extend(describe(definitions[name], functions) for name in names)
-    return "\n".join(parts)
+    return "\n".join([*parts, describe_sites(root)])
 
 
 if __name__ == "__main__":

@@ -27,6 +27,11 @@ list_symbols() {
   label symbol <exported
 }
 
+# What graftsite.h offers to kernels is compiled into them. Its last part is private.
+list_inline_functions() {
+  sed -nE '/^\/\* The rest is/q; s/^(GRAFT_INLINE [^(]* |#define )(Graft[A-Za-z]+)\(.*/\2/p' "$source_dir/include/graftsite.h" | label inline
+}
+
 # options_read GREP_ARGUMENT... prints the options that sources name.
 options_read() {
   grep -rhoE '"-[a-z][a-z0-9_%]*"' "$@" | tr -d '"' | sort -u
@@ -116,6 +121,7 @@ list_bench_keys() {
 
 {
   list_symbols
+  list_inline_functions
   list_library_options
   list_commands
   list_types
