@@ -69,10 +69,8 @@ static PetscErrorCode Measure(Usage *usage)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A real card stops after some seconds, as each cycle waits for it many times. */
-static PetscErrorCode RunCycles(PetscInt most, PetscInt *done)
+static PetscErrorCode RunCycles(PetscInt most, bool is_timed, PetscInt *done)
 {
-  const bool   is_timed = setting.own_memory && !setting.simulated && setting.size == 1;
   const double deadline = MPI_Wtime() + 15;
 
   PetscFunctionBegin;
@@ -82,21 +80,23 @@ static PetscErrorCode RunCycles(PetscInt most, PetscInt *done)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Unless -cycles is given, a real card stops after some seconds, as each cycle waits for it many times. */
 static PetscErrorCode Flat(void)
 {
   /* A simulated card's ring of pinned buffers is allocated as it first turns, and a real card's driver has a heap of its own. */
   const PetscInt64 ring = setting.simulated ? 3 << 17 : 0, noise = setting.own_memory && !setting.simulated ? 8 << 20 : 1 << 16;
   PetscInt         cycles = 10000, done;
+  PetscBool        is_given;
   Usage            before, after;
 
   PetscFunctionBegin;
-  PetscCall(PetscOptionsGetInt(NULL, NULL, "-cycles", &cycles, NULL));
+  PetscCall(PetscOptionsGetInt(NULL, NULL, "-cycles", &cycles, &is_given));
   PetscCall(PetscOptionsSetValue(NULL, "-pc_graftamg_coarse_rows", "4"));
   PetscCall(GraftDeviceSynchronize(NULL));
   PetscCall(OpenLedger(RefusesNothing));
-  PetscCall(RunCycles(5 * LENGTH(solvers), &done));
+  PetscCall(RunCycles(5 * LENGTH(solvers), false, &done));
   PetscCall(Measure(&before));
-  PetscCall(RunCycles(cycles, &done));
+  PetscCall(RunCycles(cycles, !is_given && setting.own_memory && !setting.simulated && setting.size == 1, &done));
   PetscCall(Measure(&after));
   PetscCall(CloseLedger());
   PetscCall(PetscPrintf(PETSC_COMM_WORLD,
