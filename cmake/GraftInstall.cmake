@@ -19,8 +19,8 @@ install(TARGETS graft EXPORT GraftTargets LIBRARY INCLUDES DESTINATION ${CMAKE_I
 install(TARGETS ${modules} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/graft)
 install(TARGETS ${programs} RUNTIME)
 install(DIRECTORY include/ TYPE INCLUDE)
-install(FILES LICENSE README.md DESTINATION ${documents_folder})
-install(DIRECTORY docs DESTINATION ${documents_folder})
+install(FILES LICENSE README.md CONTRIBUTING.md DESTINATION ${documents_folder})
+install(DIRECTORY docs examples DESTINATION ${documents_folder})
 
 # All that is installed, for a build without the tests.
 add_custom_target(graft_product ALL)
