@@ -226,7 +226,7 @@ PetscErrorCode GraftDeviceQuery(GraftDeviceType type, PetscBool *usable, const c
 }
 
 /*@C
-  GraftDeviceGetStream - Gives the `cudaStream_t` or `hipStream_t` on which Graft queues all work for a device, or NULL for the CPU.
+  GraftDeviceGetStream - Gives the `cudaStream_t` or `hipStream_t` that orders all work on a device but that of tiles, or NULL for the CPU.
 @*/
 PetscErrorCode GraftDeviceGetStream(GraftDeviceType type, void **stream)
 {
