@@ -51,6 +51,16 @@ def read_run(path: Path) -> Run:
     )
 
 
+def join_runs(runs: list[Run]) -> Run:
+    if len({run.title for run in runs}) > 1:
+        raise ValueError("the results are not all from the same hardware and peer")
+    return Run(
+        title=runs[0].title,
+        points=[point for run in runs for point in run.points],
+        entries={workload: count for run in runs for workload, count in run.entries.items()},
+    )
+
+
 def mark_ratios(axes: Any, points: list[Point]) -> None:  # noqa: ANN401
     speedups = [1, *(point.speedup for point in points)]
     ticks = [tick for tick in (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100) if min(speedups) / 1.5 < tick < max(speedups) * 1.5]
@@ -89,17 +99,17 @@ def plot_sizes(run: Run, figure: Figure) -> None:
             axes.plot(*zip(*sorted(pairs), strict=True), marker="o", markersize=4, label=family)
         axes.set(xscale="log", xlabel="entries", title=work)
         mark_ratios(axes, run.points)
-    panels[0].legend(loc="upper left", frameon=False)
+    panels[0].legend(loc="best", frameon=False)
 
 
 def main() -> None:
     plots = {"workloads": plot_workloads, "sizes": plot_sizes}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("plot", choices=plots, help="bars for each workload, or a line over the sizes of each, which needs spmv's rows")
-    parser.add_argument("results", type=Path, help="the JSON file")
+    parser.add_argument("results", type=Path, nargs="+", help="one or more JSON files")
     parser.add_argument("picture", type=Path, help="the file to write, as SVG, PDF or PNG")
     options = parser.parse_args()
-    run = read_run(options.results)
+    run = join_runs([read_run(path) for path in options.results])
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "graft", "font.size": 9})
     figure = Figure(figsize=(8.5, 3.4), layout="constrained")
     figure.suptitle(run.title, fontsize=10)
