@@ -54,11 +54,10 @@ def read_run(path: Path) -> Run:
 def join_runs(runs: list[Run]) -> Run:
     if len({run.title for run in runs}) > 1:
         raise ValueError("the results are not all from the same hardware and peer")
-    return Run(
-        title=runs[0].title,
-        points=[point for run in runs for point in run.points],
-        entries={workload: count for run in runs for workload, count in run.entries.items()},
-    )
+    points = [point for run in runs for point in run.points]
+    if len({(point.work, point.workload) for point in points}) < len(points):
+        raise ValueError("the results have a workload more than once")
+    return Run(runs[0].title, points, {workload: count for run in runs for workload, count in run.entries.items()})
 
 
 def mark_ratios(axes: Any, points: list[Point]) -> None:  # noqa: ANN401
@@ -89,6 +88,8 @@ def plot_workloads(run: Run, figure: Figure) -> None:
 
 
 def plot_sizes(run: Run, figure: Figure) -> None:
+    if not run.entries:
+        raise ValueError("the results have no row of spmv, which gives a workload's size")
     panels = figure.subplots(1, len(WORKS), sharey=True)
     for axes, work in zip(panels, WORKS.values(), strict=True):
         families: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
