@@ -109,7 +109,7 @@ private:
       Step                      steps[walkAhead];
 
 #pragma unroll
-      for (int ahead = 0; ahead < walkAhead; ahead++) steps[ahead] = load(b, mine[ahead * atOnce], lane() % across);
+      for (int ahead = 0; ahead < walkAhead; ahead++) steps[ahead] = load(b, mine[size_t(ahead) * atOnce], lane() % across);
       take<atOnce>(steps, target, [](int, GraftInt column, const auto &sums) { return sums.find(column); });
     }
   }
