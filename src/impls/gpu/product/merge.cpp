@@ -6,7 +6,7 @@ namespace graft
 namespace
 {
 
-constexpr int mergeThreads = 128, fewWays = 5;
+constexpr int mergeThreads = 128;
 
 // Longer chunks write fewer parts of sectors, but leave less cache for the rows of B. The buffer's rooms begin with a sector.
 constexpr int chunkOfColumns = 8, chunkOfValues = 16;
@@ -25,7 +25,7 @@ public:
       end_[w]  = branch.first + branch.length;
     }
 #pragma unroll
-    for (int w = 0; w < ways; w++) loadHead(w);
+    for (int w = 0; w < ways; w++) advance(w, true);
     findLowest();
   }
 
@@ -37,33 +37,31 @@ public:
   // The next column, or its value.
   __device__ __forceinline__ auto take()
   {
-    const Key   column = lowest_;
-    bool        has[ways];
-    GraftScalar values[ways] = {};
+    const Key                    column = lowest_;
+    [[maybe_unused]] GraftScalar sum    = 0;
 
 #pragma unroll
     for (int w = 0; w < ways; w++) {
-      has[w] = heads_[w] == column;
-      if (withValues && has[w]) values[w] = b_.values[next_[w]];
-      next_[w] += has[w];
-      if (has[w]) loadHead(w);
+      const bool has = heads_[w] == column;
+
+      if (withValues && has) sum = sum + factors_[w] * values_[w];
+      advance(w, has);
     }
     findLowest();
-    if constexpr (withValues) {
-      GraftScalar sum = 0;
-
-#pragma unroll
-      for (int w = 0; w < ways; w++) sum = has[w] ? sum + factors_[w] * values[w] : sum;
-      return sum;
-    } else {
-      return GraftInt(column);
-    }
+    if constexpr (withValues) return sum;
+    else return GraftInt(column);
   }
 
 private:
-  __device__ __forceinline__ void loadHead(int w)
+  // The tests are flat so that they become predicates. Nested ones become branches, at which the lanes part.
+  __device__ __forceinline__ void advance(int w, bool moves)
   {
-    heads_[w] = next_[w] < end_[w] ? Key(b_.indices[next_[w]]) : emptySlot;
+    const bool hasMore = next_[w] < end_[w], loads = moves && hasMore;
+
+    if (moves) heads_[w] = emptySlot;
+    if (loads) heads_[w] = Key(b_.indices[next_[w]]);
+    if (loads && withValues) values_[w] = b_.values[next_[w]];
+    if (loads) next_[w]++;
   }
 
   __device__ __forceinline__ void findLowest()
@@ -76,7 +74,7 @@ private:
   const GraftCsr &b_;
   GraftInt        next_[ways], end_[ways];
   Key             heads_[ways], lowest_;
-  GraftScalar     factors_[withValues ? ways : 1];
+  GraftScalar     factors_[ways] = {}, values_[ways] = {}; // of A, and of the heads
 };
 
 // Each thread makes a chunk of its row in shared memory, and then the lanes of a group write each of their chunks together.

@@ -104,7 +104,8 @@ struct Sink {
 };
 
 // merge.cpp, for rows of A with at most `mergeWays` entries, and of C with at most `longestMerged`.
-constexpr int mergeWays = 8;
+// A team whose rows all have at most `fewWays` takes cheaper steps.
+constexpr int mergeWays = 8, fewWays = 5;
 
 GraftStatus mergeColumns(const Factors &, RowSet, const Sink &);
 GraftStatus mergeValues(const Factors &, RowSet, const GraftCsr &c);
