@@ -20,7 +20,7 @@ void AddRowOfLength(Problem *problem, PetscInt length)
 static PetscInt RowOfA(const void *context, PetscInt row, PetscInt columns[], PetscScalar values[])
 {
   const Problem *problem = context;
-  const Row      wanted  = problem->row[row];
+  const Row      wanted  = problem->row[row % problem->rows];
   const PetscInt first   = RandomBelow(1, row, SPARE_SLOTS);
 
   for (PetscInt k = 0; columns && k < wanted.entries; k++) {
@@ -78,14 +78,14 @@ PetscErrorCode RecordDefaultProduct(Factors *factors, PetscInt entries)
 
 PetscErrorCode CreateFactors(const Problem *problem, Factors *factors)
 {
-  const PetscInt inner   = problem->slots - problem->window + 1;
+  const PetscInt inner = problem->slots - problem->window + 1, copies = problem->repeats + 1;
   PetscInt       entries = 0;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateMatFromRows(problem->rows, inner, RowOfA, problem, &factors->A));
+  PetscCall(CreateMatFromRows(copies * problem->rows, inner, RowOfA, problem, &factors->A));
   PetscCall(CreateMatFromRows(inner, problem->margin + problem->slots * problem->spacing, RowOfB, problem, &factors->B));
   for (PetscInt row = 0; row < problem->rows; row++) entries += problem->row[row].entries > 0 ? problem->row[row].length : 0;
-  PetscCall(RecordDefaultProduct(factors, entries));
+  PetscCall(RecordDefaultProduct(factors, copies * entries));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

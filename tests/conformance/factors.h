@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
   PetscInt window, spacing; /* the length of B's rows, and the columns from one slot to the next */
   PetscInt margin;          /* the empty columns on the left */
+  PetscInt repeats;         /* how often the rows of A come again */
   PetscInt rows, slots;
   Row      row[MOST_ROWS];
 } Problem;

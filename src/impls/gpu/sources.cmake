@@ -10,7 +10,8 @@ set(GRAFT_GPU_SOURCES
   cg.cpp compress.cpp csr.cpp module.cpp multigrid.cpp
   lattice/dirac.cpp lattice/fermion.cpp lattice/field.cpp lattice/gauge.cpp lattice/hop_double.cpp lattice/hop_single.cpp
   lattice/update.cpp
-  product/bins.cpp product/column_tiles.cpp product/long_columns.cpp product/long_values.cpp product/merge.cpp product/pattern.cpp
-  product/plan.cpp product/rows.cpp product/segments.cpp product/short_columns.cpp product/short_values.cpp product/terms.cpp
+  product/bins.cpp product/column_tiles.cpp product/long_columns.cpp product/long_values.cpp product/merge.cpp
+  product/merge_order.cpp product/pattern.cpp product/plan.cpp product/rows.cpp product/segments.cpp product/short_columns.cpp
+  product/short_values.cpp product/terms.cpp
   spmm/spmm.cpp spmv/plan.cpp spmv/slices.cpp spmv/tiles.cpp
   sweep/factor.cpp sweep/plan.cpp sweep/solve.cpp)

@@ -65,7 +65,7 @@ static PetscErrorCode LongRows(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A row of B is itself longer than a segment. */
+/* A row of B is itself longer than a segment. In the last row, some segments are reached by only one. */
 static PetscErrorCode LongWindows(void)
 {
   Problem problem = {.window = 2500, .spacing = 2};
@@ -74,6 +74,7 @@ static PetscErrorCode LongWindows(void)
   AddRow(&problem, 1, 2500);
   AddRow(&problem, 2, 2501);
   AddRow(&problem, 3, 2530);
+  AddRow(&problem, 3, 7400);
   PetscCall(CheckAllOptions(&problem));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -91,6 +92,24 @@ static PetscErrorCode MergedRows(void)
       const PetscInt entries = 2 + RandomBelow(5, row, row < MOST_ROWS / 2 ? 4 : 8), fewest = windows[w] + entries - 1;
 
       AddRow(&problem, entries, row % 3 == 0 ? entries * windows[w] : fewest + RandomBelow(6, row, entries * windows[w] - fewest + 1));
+    }
+    PetscCall(CheckAllOptions(&problem));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A GPU sorts uneven merged rows in windows of 256, whether they are listed or are most rows. The last window is not full.
+   The second problem fills a simulated card, so its merges run alone. */
+static PetscErrorCode UnevenRows(void)
+{
+  PetscFunctionBeginUser;
+  for (PetscInt period = 3; period <= 9; period += 6) {
+    Problem problem = {.window = 8, .spacing = 5, .repeats = 10 * period - 1};
+
+    for (PetscInt row = 0; row < MOST_ROWS; row++) {
+      const PetscInt entries = row % period == 0 ? row % 2 : 2 + RandomBelow(5, row, 7);
+
+      AddRow(&problem, entries, row % 4 == 1 ? entries * problem.window : problem.window + entries - 1);
     }
     PetscCall(CheckAllOptions(&problem));
   }
@@ -377,6 +396,7 @@ const Case spgemm_cases[] = {
     {"long_rows", LongRows, RESIDENT},
     {"long_windows", LongWindows, RESIDENT},
     {"merged_rows", MergedRows, RESIDENT},
+    {"uneven_rows", UnevenRows, RESIDENT},
     {"tiled_rows", TiledRows, RESIDENT},
     {"crowded_rows", CrowdedRows, RESIDENT},
     {"rare_rows", RareRows, RESIDENT},

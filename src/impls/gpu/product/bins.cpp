@@ -82,18 +82,21 @@ RowSet Bins::rows(int bin) const
   return {count(bin), list_.get() + firsts_.of[bin], nullptr, bin, members_[bin]};
 }
 
-// The longest rows start first.
+// The longest rows start first. Merges depend on the cache, which shrinks where other kernels take shared memory; so if there are enough to
+// fill the card, they run alone.
 GraftStatus Bins::launchEach(const std::function<GraftStatus(RowSet)> &launchBin) const
 {
-  int filled[binCount] = {}, jobs = 0;
+  const bool mergesAlone      = count(mergeBin) > size_t(card().multiprocessors) * 8 * blockThreads;
+  int        filled[binCount] = {}, jobs = 0;
 
   for (int bin = crowdedBin; bin >= firstShortBin; bin--) {
     if (count(bin) > 0) filled[jobs++] = bin;
   }
   for (int bin = crowdedBin + 1; bin < noBin; bin++) {
-    if (count(bin) > 0) filled[jobs++] = bin;
+    if (count(bin) > 0 && !(mergesAlone && bin == mergeBin)) filled[jobs++] = bin;
   }
-  return streams::abreast(jobs, [&](int job) { return launchBin(rows(filled[job])); });
+  GraftTry(streams::abreast(jobs, [&](int job) { return launchBin(rows(filled[job])); }));
+  return mergesAlone ? launchBin(rows(mergeBin)) : GRAFT_OK;
 }
 
 } // namespace graft

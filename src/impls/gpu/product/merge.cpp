@@ -6,7 +6,7 @@ namespace graft
 namespace
 {
 
-constexpr int mergeThreads = 128;
+constexpr int mergeThreads = 128, fewWays = 5;
 
 // Longer chunks write fewer parts of sectors, but leave less cache for the rows of B. The buffer's rooms begin with a sector.
 constexpr int chunkOfColumns = 8, chunkOfValues = 16;

@@ -1,15 +1,17 @@
 // The table's slots for products, and the plan: what the numeric phase needs, which is the terms or else the rows of C in bins.
 #include <memory>
 
+#include "impls/gpu/product/merge_order.hpp"
 #include "impls/gpu/product/segments.hpp"
 #include "impls/gpu/product/terms.hpp"
 #include "impls/gpu/slots.hpp"
 
 struct GraftProductPlan {
-  graft::Terms    terms;
-  graft::Method   method = {};
-  graft::Bins     bins;
-  graft::Segments segments;
+  graft::Terms      terms;
+  graft::Method     method = {};
+  graft::Bins       bins;
+  graft::MergeOrder mergeOrder;
+  graft::Segments   segments;
 };
 
 namespace graft
@@ -30,10 +32,11 @@ struct ByLength {
   }
 };
 
-GraftStatus binRows(GraftProductPlan &plan, const Factors &f, const GraftCsr &c, size_t workBytes)
+GraftStatus binRows(GraftProductPlan &plan, const Factors &f, const GraftProductOptions &options, const GraftCsr &c)
 {
   GraftTry(plan.bins.build({size_t(c.rows)}, ByLength{f.a.starts, c.starts}));
-  return plan.segments.build(f, plan.bins.rows(longBin), c, workBytes - size_t(c.rows) * Bins::bytesPerRow);
+  if (hasAmpleSpace(options)) GraftTry(plan.mergeOrder.build(plan.bins.rows(mergeBin), c));
+  return plan.segments.build(f, plan.bins.rows(longBin), c, options.work_bytes - size_t(c.rows) * Bins::bytesPerRow);
 }
 
 GraftStatus planByRows(GraftProductPlan &plan, const Factors &f, const GraftProductOptions &options, GraftCsr *c, GraftProductSize *size)
@@ -42,7 +45,7 @@ GraftStatus planByRows(GraftProductPlan &plan, const Factors &f, const GraftProd
 
   GraftTry(findPattern(f, options, &pattern, size, &plan.method));
   if (size->entries > GRAFT_INT_MAX) return GRAFT_OK;
-  const GraftStatus status = binRows(plan, f, pattern, options.work_bytes);
+  const GraftStatus status = binRows(plan, f, options, pattern);
 
   if (status == GRAFT_OK) *c = pattern;
   else releasePattern(pattern);
@@ -71,7 +74,7 @@ GraftStatus productNumeric(GraftProductPlan *plan, const GraftCsr *a, const Graf
   if (!plan->terms.empty()) return plan->terms.sum(f, *c);
   return plan->bins.launchEach([&](RowSet rows) {
     if (rows.bin == longBin) return plan->segments.sum(f, *c);
-    if (rows.bin == mergeBin) return mergeValues(f, rows, *c);
+    if (rows.bin == mergeBin) return mergeValues(f, plan->mergeOrder.apply(rows), *c);
     return rows.bin == singleBin ? copySingleRows(f, plan->method, rows, *c) : sumShortRows(f, plan->method, rows, *c);
   });
 }

@@ -104,8 +104,7 @@ struct Sink {
 };
 
 // merge.cpp, for rows of A with at most `mergeWays` entries, and of C with at most `longestMerged`.
-// A team whose rows all have at most `fewWays` takes cheaper steps.
-constexpr int mergeWays = 8, fewWays = 5;
+constexpr int mergeWays = 8;
 
 GraftStatus mergeColumns(const Factors &, RowSet, const Sink &);
 GraftStatus mergeValues(const Factors &, RowSet, const GraftCsr &c);
