@@ -126,7 +126,7 @@ private:
 
 #pragma unroll
       for (Step &step : steps) {
-        Branch<withValues> branch = staged[j % width];
+        Branch<withValues> branch = staged[unsigned(j) % width];
 
         if (j >= count) branch.length = 0;
         step            = load(b, branch, passed + lane());

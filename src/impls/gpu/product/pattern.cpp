@@ -66,11 +66,12 @@ struct UnwrittenByCount {
 };
 
 // Very short rows of B are better taken in two steps, with twice as many rows of C under way.
+// So are rows whose mean is just past a power of two, of which many take one step all the same.
 int lanesFor(size_t products, size_t entriesOfA)
 {
   const size_t meanLength = std::min<size_t>(divideUp(products, std::max<size_t>(entriesOfA, 1)), narrowestWave);
 
-  return meanLength <= 2 * size_t(narrowestGroup) ? narrowestGroup : 1 << log2Up(meanLength);
+  return meanLength <= 2 * size_t(narrowestGroup) ? narrowestGroup : 1 << log2Up(meanLength - meanLength / 5);
 }
 
 class Symbolic {
