@@ -1,7 +1,7 @@
 // Visiting the products of a long row.
 #pragma once
 
-#include "impls/gpu/product/walk.hpp"
+#include "impls/gpu/product/team_terms.hpp"
 
 namespace graft
 {
@@ -113,48 +113,8 @@ private:
     return batch;
   }
 
-  // A lane's products, ready to add.
-  struct Terms {
-    GraftScalar values[ahead];
-    int         positions[ahead], owners[ahead]; // an owner is negative where there is no product
-    int         firstOwner, lastOwner;           // in the whole team
-
-    template <class Target>
-    __device__ __forceinline__ void prepare(const Batch &batch, const Target &target)
-    {
-#pragma unroll
-      for (int j = 0; j < ahead; j++) {
-        const Step &step = batch.steps[j];
-
-        values[j]    = step.factor * step.value;
-        positions[j] = target.find(max(step.column, GraftInt(0)));
-        owners[j]    = step.column < 0 ? -1 : batch.owners[j];
-      }
-      firstOwner = team().shuffle(batch.owners[0], 0);
-      lastOwner  = team().shuffle(batch.owners[ahead - 1], narrowestWave - 1);
-    }
-
-    // The products of one branch have distinct positions, so all their sums can be read before any is written.
-    template <class Target>
-    __device__ __forceinline__ void addInOrder(Target &target) const
-    {
-#pragma unroll 1
-      for (int owner = firstOwner; owner <= lastOwner; owner++) {
-        GraftScalar sums[ahead];
-
-#pragma unroll
-        for (int j = 0; j < ahead; j++) sums[j] = owners[j] == owner ? target[positions[j]] : values[j];
-#pragma unroll
-        for (int j = 0; j < ahead; j++) {
-          if (owners[j] == owner) target[positions[j]] = sums[j] + values[j];
-        }
-        team().sync();
-      }
-    }
-  };
-
   template <class Target>
-  __device__ __forceinline__ static void takeTurns(const Terms &terms, Key products, Target &target)
+  __device__ __forceinline__ static void takeTurns(const TeamTerms<ahead> &terms, Key products, Target &target)
   {
     const int busyTeams = int(min(Key(teams), (products - 1) / perTeam + 1));
 
@@ -173,9 +133,9 @@ private:
     Batch batch = load(b, total, firstOfTeam(0), owner);
 
     for (Key done = 0; done < Key(total.products); done += perRound) {
-      Terms terms = {};
+      TeamTerms<ahead> terms = {};
 
-      if (firstOfTeam(done) < Key(total.products)) terms.prepare(batch, target);
+      if (firstOfTeam(done) < Key(total.products)) terms.prepare(batch.steps, batch.owners, target);
       batch = load(b, total, firstOfTeam(done + perRound), owner);
       takeTurns(terms, total.products - done, target);
     }

@@ -14,8 +14,10 @@ constexpr int                  productsPerLane           = 3;
 struct Plan {
   const Segment  *segments;
   size_t          crowded;
-  const GraftInt *cuts;
+  const GraftInt *order, *cuts;
   const Visit    *visits;
+
+  __device__ Segment ofBlock() const { return segments[order && blockIdx.x < crowded ? size_t(order[blockIdx.x]) : blockIdx.x]; }
 };
 
 // Cuts are searched for anew if the plan has none.
@@ -36,14 +38,27 @@ __device__ __forceinline__ Branch<true> loadStretch(const Factors &f, const Graf
   return {first, end - first, branch.factor};
 }
 
+// A few entries of A make a row of several segments when one has a dense row of B, which is then all that reaches most of them.
+// Each team looks for itself, and so needs no barrier. The result is empty if several stretches may reach the segment.
+__device__ __forceinline__ Branch<true> findSoleStretch(const Factors &f, const GraftCsr &c, const Plan &plan, const Segment &segment)
+{
+  if (segment.count == 1 || segment.branches > narrowestWave) return {};
+  const Branch<true> mine     = loadStretch(f, c, plan, segment, team().lane());
+  const auto         reaching = unsigned(team().ballot(mine.length > 0));
+
+  return __popc(reaching) == 1 ? team().shuffle(mine, __ffs(int(reaching)) - 1) : Branch<true>{};
+}
+
 __global__ void __launch_bounds__(segmentThreads, segmentsPerMultiprocessor) segmentsKernel(Factors f, Plan plan, GraftCsr c)
 {
   __shared__ BlockWalk<true, segmentThreads, productsPerLane> walk;
   auto                                                       &sums      = *dynamicShared<RowSums<segmentLength>>();
-  const Segment                                               segment   = plan.segments[blockIdx.x];
+  const Segment                                               segment   = plan.ofBlock();
   const auto                                                  stretchAt = [&](size_t j) { return loadStretch(f, c, plan, segment, j); };
-  const auto begin = [&] { sums.begin<segmentThreads>(int(threadIdx.x), c.indices + segment.first, int(segment.length)); };
+  const auto         begin = [&] { sums.begin<segmentThreads>(int(threadIdx.x), c.indices + segment.first, int(segment.length)); };
+  const Branch<true> sole  = findSoleStretch(f, c, plan, segment);
 
+  if (sole.length > 0) return copyScaled(Group(segmentThreads), f.b, sole, c.values + segment.first);
   walk.run(f.b, segment.branches, stretchAt, begin, sums);
   sums.write<segmentThreads>(int(threadIdx.x), c.values + segment.first, int(segment.length));
 }
@@ -52,7 +67,7 @@ __global__ void __launch_bounds__(segmentThreads, segmentsPerMultiprocessor) seg
 
 GraftStatus Segments::sum(const Factors &f, const GraftCsr &c) const
 {
-  const Plan plan = {list_.get(), crowded_, cuts_.get(), visits_.get()};
+  const Plan plan = {list_.get(), crowded_, order_.get(), cuts_.get(), visits_.get()};
 
   return launch(segmentsKernel, {count_, segmentThreads, sizeof(RowSums<segmentLength>)}, f, plan, c);
 }

@@ -9,6 +9,8 @@ namespace
 
 using Count = unsigned long long;
 
+constexpr size_t bytesPerSorted = 3 * (sizeof(uint64_t) + sizeof(GraftInt)); // a pair, its sorted copy and the sort's own
+
 // The order of the list. Segments with many branches take longest, and would otherwise keep the card waiting at the end.
 enum Weight : int { crowded, heavy, light, weightCount };
 
@@ -130,13 +132,35 @@ __global__ void adoptVisitsKernel(size_t count, Segment *segments, GraftInt visi
   segments[s].isListed = true;
 }
 
+__global__ void findFirstColumnsKernel(size_t count, const Segment *segments, GraftCsr c, uint64_t *columns, GraftInt *numbers)
+{
+  const size_t s = threadInGrid();
+
+  if (s >= count) return;
+  columns[s] = c.indices[segments[s].first];
+  numbers[s] = GraftInt(s);
+}
+
 } // namespace
+
+// Segments of different crowded rows that have like columns read like rows of B, which they find in the cache if they run together.
+GraftStatus Segments::orderCrowded(const GraftCsr &c)
+{
+  DeviceArray<uint64_t> columns, sortedColumns;
+  DeviceArray<GraftInt> numbers;
+
+  GraftTry(columns.allocate(crowded_));
+  GraftTry(sortedColumns.allocate(crowded_));
+  GraftTry(numbers.allocate(crowded_));
+  GraftTry(order_.allocate(crowded_));
+  GraftTry(launchThreads(findFirstColumnsKernel, crowded_, crowded_, list_.get(), c, columns.get(), numbers.get()));
+  return primitives.sortPairs(crowded_, log2Up(c.columns), columns.get(), numbers.get(), sortedColumns.get(), order_.get());
+}
 
 // The sort is stable, so each segment meets its entries in the order of A.
 GraftStatus Segments::listVisits(const Factors &f, const GraftCsr &c, size_t branches, size_t spareBytes)
 {
-  constexpr size_t      bytesPerVisit = 3 * (sizeof(uint64_t) + sizeof(GraftInt)); // with the sort's own
-  const LaunchShape     shape         = {crowded_, segmentThreads};
+  const LaunchShape     shape = {crowded_, segmentThreads};
   DeviceArray<GraftInt> starts, entries, sortedEntries;
   DeviceArray<uint64_t> segments, sortedSegments;
   DeviceArray<Count>    totalOnDevice;
@@ -147,7 +171,7 @@ GraftStatus Segments::listVisits(const Factors &f, const GraftCsr &c, size_t bra
   GraftTry(totalOnDevice.allocateZeroed(1));
   GraftTry(launch(findPairsKernel, shape, f, list_.get(), c, Pairs{starts.get(), totalOnDevice.get(), nullptr, nullptr}));
   GraftTry(fetch(totalOnDevice.get(), &total));
-  if (total > GRAFT_INT_MAX || total * bytesPerVisit + branches * sizeof(GraftInt) > spareBytes) return GRAFT_OK;
+  if (total > GRAFT_INT_MAX || total * bytesPerSorted + branches * sizeof(GraftInt) > spareBytes) return GRAFT_OK;
   GraftTry(segments.allocate(total));
   GraftTry(entries.allocate(total));
   GraftTry(sortedSegments.allocate(total));
@@ -186,7 +210,10 @@ GraftStatus Segments::build(const Factors &f, RowSet rows, const GraftCsr &c, si
   // C has no values yet, so the work space may take what they will.
   const size_t allowedBytes = std::min(spareBytes, bytesOf(f.a) + bytesOf(c) + size_t(c.entries) * sizeof(GraftScalar));
 
-  return crowded_ > 0 && bytes < allowedBytes ? listVisits(f, c, total.crowdedBranches, allowedBytes - bytes) : GRAFT_OK;
+  bytes += crowded_ * bytesPerSorted;
+  if (crowded_ == 0 || bytes >= allowedBytes) return GRAFT_OK;
+  GraftTry(orderCrowded(c));
+  return listVisits(f, c, total.crowdedBranches, allowedBytes - bytes);
 }
 
 } // namespace graft

@@ -49,10 +49,12 @@ public:
   GraftStatus sum(const Factors &, const GraftCsr &c) const;
 
 private:
+  GraftStatus orderCrowded(const GraftCsr &c);
   GraftStatus listVisits(const Factors &, const GraftCsr &c, size_t branches, size_t spareBytes);
 
   size_t                count_ = 0, crowded_ = 0; // the segments of crowded rows come first, and keep no cuts
   DeviceArray<Segment>  list_;
+  DeviceArray<GraftInt> order_; // in which the crowded ones run; optional
   DeviceArray<GraftInt> cuts_;
   DeviceArray<Visit>    visits_;
 };

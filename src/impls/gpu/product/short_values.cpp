@@ -40,11 +40,7 @@ __global__ void singleValuesKernel(Factors f, int width, RowSet rows, GraftCsr c
 {
   const GraftInt row = rows[threadInGrid() / width];
 
-  if (row < 0) return;
-  const Branch<true> branch = loadBranch<true>(f, f.a.starts[row], f.a.entries);
-
-  copyByGroup(Group(width), branch.length, f.b.values + branch.first, c.values + c.starts[row],
-              [&](GraftScalar value) { return GraftScalar(0) + branch.factor * value; });
+  if (row >= 0) copyScaled(Group(width), f.b, loadBranch<true>(f, f.a.starts[row], f.a.entries), c.values + c.starts[row]);
 }
 
 } // namespace

@@ -1,8 +1,8 @@
 // What the two ways of visiting the products of a row of A B share: group_walk.hpp, for a group of lanes, and block_walk.hpp.
 //
 // Without values, a walk calls target.insert(column) for each product, in no order. With values, it adds each product to
-// target[target.find(column)]. The additions come in the order of A's entries, with a barrier between two entries; the products of one
-// entry have distinct columns, so no atomics are needed.
+// target[target.find(column)]. The additions to one sum come in the order of A's entries, with a barrier between any two, so no atomics
+// are needed. The products of one entry have distinct columns.
 #pragma once
 
 #include "impls/gpu/product/product.hpp"
@@ -81,6 +81,12 @@ __device__ __forceinline__ void copyByGroup(Group group, size_t count, const T *
       if (done + j * stride < count) to[done + j * stride] = change(loaded[j]);
     }
   }
+}
+
+// The sums of a branch that meets no other. Adding to zero gives a zero the sign that any sum would.
+__device__ __forceinline__ void copyScaled(Group group, const GraftCsr &b, Branch<true> branch, GraftScalar *to)
+{
+  copyByGroup(group, branch.length, b.values + branch.first, to, [&](GraftScalar value) { return GraftScalar(0) + branch.factor * value; });
 }
 
 // One lane's product, as loaded.
