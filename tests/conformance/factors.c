@@ -30,13 +30,14 @@ static PetscInt RowOfA(const void *context, PetscInt row, PetscInt columns[], Pe
   return wanted.entries;
 }
 
+/* Some values are zero, so that a product of -0 must come out with the same sign by every method. */
 static PetscInt RowOfB(const void *context, PetscInt row, PetscInt columns[], PetscScalar values[])
 {
   const Problem *problem = context;
 
   for (PetscInt k = 0; columns && k < problem->window; k++) {
     columns[k] = problem->margin + (row + k) * problem->spacing + RandomBelow(3, row + k, problem->spacing);
-    values[k]  = RandomScalar(4, (PetscInt64)row * problem->window + k);
+    values[k]  = (row + k) % 29 == 0 ? 0 : RandomScalar(4, (PetscInt64)row * problem->window + k);
   }
   return problem->window;
 }

@@ -29,7 +29,7 @@ static PetscErrorCode CheckAllOptions(const Problem *problem)
 /* On a GPU the window sets the lanes that a row gets, and the length its table. The lengths fill each table, or just overflow it. */
 static PetscErrorCode ShortRows(void)
 {
-  const PetscInt windows[] = {2, 4, 7, 13, 32, 45}, spacings[] = {1, 16000, 3, 64, 1, 1000};
+  const PetscInt windows[] = {2, 4, 7, 9, 13, 18, 32, 45}, spacings[] = {1, 16000, 3, 11, 64, 40, 1, 1000};
 
   PetscFunctionBeginUser;
   for (PetscInt w = 0; w < LENGTH(windows); w++) {

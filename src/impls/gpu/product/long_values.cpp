@@ -49,6 +49,15 @@ __device__ __forceinline__ Branch<true> findSoleStretch(const Factors &f, const 
   return __popc(reaching) == 1 ? team().shuffle(mine, __ffs(int(reaching)) - 1) : Branch<true>{};
 }
 
+__device__ __forceinline__ void copyByTeams(const GraftCsr &b, Branch<true> stretch, GraftScalar *to)
+{
+  constexpr int  share = segmentLength / (segmentThreads / narrowestWave);
+  const GraftInt first = GraftInt(threadIdx.x / narrowestWave) * share;
+
+  if (first >= stretch.length) return;
+  copyScaled(team(), b, {stretch.first + first, min(stretch.length - first, GraftInt(share)), stretch.factor}, to + first);
+}
+
 __global__ void __launch_bounds__(segmentThreads, segmentsPerMultiprocessor) segmentsKernel(Factors f, Plan plan, GraftCsr c)
 {
   __shared__ BlockWalk<true, segmentThreads, productsPerLane> walk;
@@ -58,7 +67,7 @@ __global__ void __launch_bounds__(segmentThreads, segmentsPerMultiprocessor) seg
   const auto         begin = [&] { sums.begin<segmentThreads>(int(threadIdx.x), c.indices + segment.first, int(segment.length)); };
   const Branch<true> sole  = findSoleStretch(f, c, plan, segment);
 
-  if (sole.length > 0) return copyScaled(Group(segmentThreads), f.b, sole, c.values + segment.first);
+  if (sole.length > 0) return copyByTeams(f.b, sole, c.values + segment.first);
   walk.run(f.b, segment.branches, stretchAt, begin, sums);
   sums.write<segmentThreads>(int(threadIdx.x), c.values + segment.first, int(segment.length));
 }

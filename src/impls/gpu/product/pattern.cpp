@@ -66,7 +66,7 @@ struct UnwrittenByCount {
 };
 
 // Very short rows of B are better taken in two steps, with twice as many rows of C under way.
-// So are rows whose mean is just past a power of two, of which many take one step all the same.
+// A mean up to a quarter past a power of two is rounded down too, as many rows of B still take one step.
 int lanesFor(size_t products, size_t entriesOfA)
 {
   const size_t meanLength = std::min<size_t>(divideUp(products, std::max<size_t>(entriesOfA, 1)), narrowestWave);

@@ -210,10 +210,9 @@ GraftStatus Segments::build(const Factors &f, RowSet rows, const GraftCsr &c, si
   // C has no values yet, so the work space may take what they will.
   const size_t allowedBytes = std::min(spareBytes, bytesOf(f.a) + bytesOf(c) + size_t(c.entries) * sizeof(GraftScalar));
 
-  bytes += crowded_ * bytesPerSorted;
-  if (crowded_ == 0 || bytes >= allowedBytes) return GRAFT_OK;
+  if (crowded_ == 0 || bytes + crowded_ * bytesPerSorted >= allowedBytes) return GRAFT_OK;
   GraftTry(orderCrowded(c));
-  return listVisits(f, c, total.crowdedBranches, allowedBytes - bytes);
+  return listVisits(f, c, total.crowdedBranches, allowedBytes - bytes - crowded_ * sizeof(GraftInt));
 }
 
 } // namespace graft
