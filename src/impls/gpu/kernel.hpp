@@ -82,6 +82,19 @@ __device__ __forceinline__ T minGroup(Group group, T value)
   return reduceGroup(group, value, [](T p, T q) { return q < p ? q : p; });
 }
 
+// The caller's place if the block's rows go longest first, and otherwise as they were. By all `blockThreads` threads, once in a kernel.
+__device__ __forceinline__ int placeByLength(int length)
+{
+  __shared__ int keys[blockThreads];
+  const int      key   = length * blockThreads - int(threadIdx.x);
+  int            place = 0;
+
+  keys[threadIdx.x] = key;
+  __syncthreads();
+  for (const int other : keys) place += other > key;
+  return place;
+}
+
 // The first position in [low, high) at which `isBefore` fails, or high.
 template <class Index, class Predicate>
 __device__ __forceinline__ Index partitionPoint(Index low, Index high, Predicate isBefore)

@@ -86,7 +86,7 @@ RowSet Bins::rows(int bin) const
 // fill the card, they run alone.
 GraftStatus Bins::launchEach(const std::function<GraftStatus(RowSet)> &launchBin) const
 {
-  const bool mergesAlone      = count(mergeBin) > size_t(card().multiprocessors) * 8 * blockThreads;
+  const bool mergesAlone      = count(mergeBin) > blocksToFillCard() * blockThreads;
   int        filled[binCount] = {}, jobs = 0;
 
   for (int bin = crowdedBin; bin >= firstShortBin; bin--) {

@@ -69,16 +69,21 @@ struct BinCounts {
   unsigned long long of[binCount];
 };
 
+inline size_t blocksToFillCard()
+{
+  return size_t(card().multiprocessors) * 8;
+}
+
 // Enough blocks to fill the card, for kernels that loop over their items so as to make few atomic additions.
 inline LaunchShape loopingShape(size_t items)
 {
-  return {std::clamp<size_t>(divideUp(items, blockThreads), 1, size_t(card().multiprocessors) * 8), blockThreads};
+  return {std::clamp<size_t>(divideUp(items, blockThreads), 1, blocksToFillCard()), blockThreads};
 }
 
 // The blocks that each of so many rows gets, when together they are to fill the card.
 inline unsigned partsOfCrowded(size_t rows)
 {
-  return unsigned(divideUp(size_t(card().multiprocessors) * 8, rows));
+  return unsigned(divideUp(blocksToFillCard(), rows));
 }
 
 __device__ __forceinline__ size_t threadsInGrid()

@@ -1,16 +1,13 @@
 #include "impls/gpu/product/merge_order.hpp"
 
-#include "impls/gpu/product/block_walk.hpp"
+#include "impls/gpu/product/walk.hpp"
 
 namespace graft
 {
 namespace
 {
 
-// A wider window evens the teams out further, but they then share fewer rows of B in the cache.
-constexpr int windowRows = blockThreads, mostSampledTeams = 1024;
-
-static_assert(longestMerged < windowRows);
+constexpr int mostSampledTeams = 1024;
 
 // The steps of merges, over all lanes.
 struct Steps {
@@ -36,33 +33,20 @@ __global__ void sampleStepsKernel(RowSample teams, RowSet rows, GraftCsr c, Step
   addToTotal(&total->taken, mine.taken);
 }
 
-// A counting sort, from the longest rows to the places that have none. Equal rows come in any order, which changes no result.
-__global__ void __launch_bounds__(windowRows) sortWindowKernel(RowSet rows, GraftCsr c, GraftInt *list)
+// A window is a block's rows. A wider one evens the teams out further, but they then share fewer rows of B in the cache.
+__global__ void __launch_bounds__(blockThreads) sortWindowKernel(RowSet rows, GraftCsr c, GraftInt *list)
 {
-  __shared__ int ofClass[windowRows], ofTeams[windowRows / narrowestWave];
-  const GraftInt row  = rows[threadInGrid()];
-  const int      mine = longestMerged - lengthOf(c, row);
-  int            total;
+  const GraftInt row   = rows[threadInGrid()];
+  const int      place = placeByLength(lengthOf(c, row));
 
-  ofClass[threadIdx.x] = 0;
-  __syncthreads();
-  const int rank = atomicAdd(&ofClass[mine], 1);
-
-  __syncthreads();
-  const int count = ofClass[threadIdx.x];
-
-  ofClass[threadIdx.x] = scanBlock(count, ofTeams, &total) - count;
-  __syncthreads();
-  const size_t place = size_t(blockIdx.x) * windowRows + ofClass[mine] + rank;
-
-  if (place < rows.visits) list[place] = row;
+  if (threadInGrid() < rows.visits) list[threadInGrid() - threadIdx.x + place] = row;
 }
 
 } // namespace
 
 GraftStatus MergeOrder::build(RowSet rows, const GraftCsr &c)
 {
-  if (rows.visits < size_t(windowRows)) return GRAFT_OK;
+  if (rows.visits < size_t(blockThreads)) return GRAFT_OK;
   const size_t    teams = rows.visits / narrowestWave, stride = divideUp(teams, mostSampledTeams);
   const RowSample sample = {teams / stride, stride};
   Steps           steps  = {};
@@ -70,7 +54,7 @@ GraftStatus MergeOrder::build(RowSet rows, const GraftCsr &c)
   GraftTry(launchForTotals(&steps, sampleStepsKernel, sample.count * narrowestWave, sample, rows, c));
   if (3 * steps.useful >= 2 * steps.taken) return GRAFT_OK; // too few idle lanes to repay a sort
   GraftTry(list_.allocate(rows.visits));
-  return launch(sortWindowKernel, {divideUp(rows.visits, windowRows), windowRows}, rows, c, list_.get());
+  return launchThreads(sortWindowKernel, rows.visits, rows, c, list_.get());
 }
 
 RowSet MergeOrder::apply(RowSet rows) const

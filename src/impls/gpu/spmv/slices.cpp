@@ -63,16 +63,11 @@ __device__ __forceinline__ GraftInt dealEntries(const GraftCsr &a, Row row, Visi
   return width;
 }
 
-// Longest first, and otherwise as they were. Places past the matrix therefore stay last.
+// Places past the matrix have no length, and so stay last.
 __global__ void __launch_bounds__(blockThreads) sortKernel(GraftCsr a, uint8_t *order)
 {
-  __shared__ int keys[blockThreads];
-  const int      key   = int(Row(a, {}).length) * blockThreads - int(threadIdx.x);
-  int            place = 0;
+  const int place = placeByLength(int(Row(a, {}).length));
 
-  keys[threadIdx.x] = key;
-  __syncthreads();
-  for (const int other : keys) place += other > key;
   if (threadInGrid() < size_t(a.rows)) order[threadInGrid() - threadIdx.x + place] = uint8_t(threadIdx.x);
 }
 
